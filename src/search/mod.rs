@@ -1,0 +1,1 @@
+//! Ranked search over names, descriptions and bodies, in English and Chinese.

@@ -1,0 +1,1 @@
+//! Every change to files is planned, journalled, then applied, and can be undone.

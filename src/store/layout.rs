@@ -1,0 +1,64 @@
+//! Where everything lives.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+/// What the process knows about its surroundings. Nothing below the binding asks the OS for these.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Environment {
+    pub home: PathBuf,
+    pub cwd: PathBuf,
+    pub vars: BTreeMap<String, String>,
+}
+
+impl Environment {
+    /// A path as a user types it: `~` is the home folder, and a relative path starts at the working directory.
+    pub fn resolve(&self, typed: &str) -> PathBuf {
+        let path = Path::new(typed);
+        let full = path.strip_prefix("~").map_or_else(|_| self.cwd.join(path), |rest| self.home.join(rest));
+        full.components().collect()
+    }
+
+    /// The folder that a variable names, unless it is blank.
+    pub fn folder(&self, variable: &str) -> Option<PathBuf> {
+        self.vars.get(variable).filter(|value| !value.trim().is_empty()).map(|value| self.resolve(value))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Layout {
+    pub dsh_home: PathBuf,
+    pub agents_home: PathBuf,
+    pub store: PathBuf,
+}
+
+impl Layout {
+    pub fn new(env: &Environment) -> Self {
+        let dsh_home = env.folder("DSH_HOME").unwrap_or_else(|| env.home.join(".dsh"));
+        Self {
+            agents_home: env.folder("DSH_AGENTS_HOME").unwrap_or_else(|| env.home.join(".agents")),
+            store: env.folder("DSH_STORE_ROOT").unwrap_or_else(|| dsh_home.join("S-M-C")),
+            dsh_home,
+        }
+    }
+
+    /// DSH's user root, where our links go.
+    pub fn user_skills(&self) -> PathBuf {
+        self.dsh_home.join("skills")
+    }
+
+    pub fn agents_skills(&self) -> PathBuf {
+        self.agents_home.join("skills")
+    }
+
+    pub fn stored_skills(&self) -> PathBuf {
+        self.store.join("skills")
+    }
+}
+
+/// As in DSH: the nearest ancestor with `.git`, else the working directory itself.
+pub fn project_of(cwd: &Path) -> &Path {
+    cwd.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(cwd)
+}

@@ -1,0 +1,96 @@
+//! Reading text, writing atomically, and telling whether a file changed.
+
+use std::fs::Metadata;
+use std::io::{self, Read, Write};
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use crate::error::{Error, Result};
+
+/// Differs whenever the file was written or replaced.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Stamp {
+    modified: Option<SystemTime>,
+    size: u64,
+    identity: (u64, i64, i64),
+}
+
+impl Stamp {
+    /// Follows links. `None` when nothing is there.
+    pub fn of(path: &Path) -> Option<Self> {
+        std::fs::metadata(path).ok().as_ref().map(Self::from)
+    }
+}
+
+impl From<&Metadata> for Stamp {
+    fn from(metadata: &Metadata) -> Self {
+        #[cfg(unix)]
+        let identity = {
+            use std::os::unix::fs::MetadataExt;
+            (metadata.ino(), metadata.ctime(), metadata.ctime_nsec())
+        };
+        #[cfg(not(unix))]
+        let identity = (0, 0, 0);
+        Self { modified: metadata.modified().ok(), size: metadata.len(), identity }
+    }
+}
+
+/// The text of a regular file of at most `limit` bytes, without its byte-order mark.
+pub fn read_text(path: &Path, limit: u64) -> Result<String> {
+    // Checked before opening, because opening a pipe would wait for ever.
+    let metadata = fs_err::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(Error::conflict("not-a-file", "this is not a regular file").at(path));
+    }
+    if metadata.len() > limit {
+        let message = format!("the file has {} bytes, and the limit is {limit}", metadata.len());
+        return Err(Error::conflict("too-large", message).at(path));
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+    fs_err::File::open(path)?.take(limit).read_to_end(&mut bytes)?;
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        (text, _, true) => {
+            let line = text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)).unwrap_or(0) + 1;
+            Err(Error::conflict("not-utf8", "the file is not UTF-8 text; save it as UTF-8").at(path).on_line(line))
+        }
+    }
+}
+
+/// Creates a folder and its parents, for the owner alone.
+pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    let named = |error: io::Error| io::Error::new(error.kind(), format!("cannot create {}: {error}", path.display()));
+    builder.recursive(true).create(path).map_err(named)
+}
+
+/// Replaces `path` in one step with a file that only the owner can read. A link at `path` is written through.
+pub fn write_atomic(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let path = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
+    create_private_dir(folder)?;
+    let mut staged = tempfile::Builder::new().prefix(".smc-").tempfile_in(folder)?;
+    staged.write_all(bytes)?;
+    staged.as_file().sync_data()?;
+    let staged = staged.into_temp_path();
+    rename(&staged, &path)?;
+    staged.keep().map(drop).map_err(|failed| failed.error)
+}
+
+/// Windows refuses a rename while a virus scanner or an indexer holds the file, so there it is retried.
+pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    const SHARING_VIOLATION: i32 = 32;
+    let retries = if cfg!(windows) { 8 } else { 0 };
+    for attempt in 0..retries {
+        match std::fs::rename(from, to) {
+            Ok(()) => return Ok(()),
+            Err(e) if e.kind() == io::ErrorKind::PermissionDenied || e.raw_os_error() == Some(SHARING_VIOLATION) => {
+                std::thread::sleep(Duration::from_millis(5 << attempt));
+            }
+            Err(_) => break,
+        }
+    }
+    fs_err::rename(from, to)
+}

@@ -1,0 +1,1 @@
+//! Folder links: symlinks, and junctions on Windows.

@@ -1,0 +1,5 @@
+//! Files, links, processes and watching: the only code with platform conditions.
+
+pub mod files;
+pub mod links;
+pub mod process;
