@@ -1,1 +1,34 @@
-//! Ranked search over names, descriptions and bodies, in English and Chinese.
+//! Ranked search over names, descriptions and bodies, in English and Chinese. docs/search.md explains the ranking.
+
+mod index;
+mod query;
+mod rank;
+mod segment;
+mod text;
+mod topics;
+
+pub use index::Index;
+pub use topics::topics;
+
+/// A skill, a tool or a command, as search sees it.
+#[derive(Clone, Debug, Default)]
+pub struct Document {
+    /// The slug or tool id.
+    pub name: String,
+    /// Other exact names: the name as written, a tool's own name.
+    pub aliases: Vec<String>,
+    pub description: String,
+    pub body: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hit {
+    /// Where the document's id stands in the `ids` that made the index.
+    pub position: usize,
+    pub score: f32,
+    /// False when the document shares too little with the query to be called a match.
+    pub strong: bool,
+}
+
+#[cfg(test)]
+mod tests;

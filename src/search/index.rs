@@ -1,0 +1,130 @@
+//! A set of documents as shared segments: deriving one index from another, and saving it.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::Document;
+use super::segment::{CAPACITY, Field, Segment};
+use super::text::Term;
+
+/// Saved bytes hold only for the code that wrote them, so their checksum is seeded with its source.
+const FORMAT: [&str; 4] =
+    [include_str!("index.rs"), include_str!("segment.rs"), include_str!("text.rs"), include_str!("stop-words.txt")];
+
+/// Immutable and cheap to clone. Results depend on the documents alone, not on how the index came by them.
+#[derive(Clone, Default)]
+pub struct Index {
+    parts: Arc<[Part]>,
+    /// By position: the length of the head and of the whole text, as a share of the average.
+    lengths: Arc<[[f32; 2]]>,
+}
+
+struct Part {
+    segment: Arc<Segment>,
+    /// By member; `None` for one that this index does not hold.
+    positions: Vec<Option<u32>>,
+}
+
+impl Index {
+    /// An index of exactly these documents. An id is a stable hash of one version of one document, and `load` is
+    /// called, in parallel, with the position of each id that `self` lacks. A repeated id counts where it first stands.
+    pub fn with(&self, ids: &[u64], load: impl Fn(usize) -> Document + Sync) -> Index {
+        let wanted: HashSet<u64> = ids.iter().copied().collect();
+        let mut segments: Vec<_> = self.parts.iter().map(|part| part.segment.clone()).collect();
+        let mut known: HashSet<u64> = segments.iter().flat_map(|segment| &segment.members).map(|m| m.id).collect();
+        let missing: Vec<usize> = (0..ids.len()).filter(|&position| known.insert(ids[position])).collect();
+        let size = missing.len().div_ceil(missing.len().div_ceil(CAPACITY).max(1)).max(1);
+        let build = |positions: &[usize]| Segment::build(positions.iter().map(|&at| (ids[at], load(at))));
+        segments.par_extend(missing.par_chunks(size).map(build).map(Arc::new));
+        Index::over(compact(segments, &wanted), ids)
+    }
+
+    fn over(segments: Vec<Arc<Segment>>, ids: &[u64]) -> Index {
+        let position_of: HashMap<u64, u32> = ids.iter().enumerate().rev().map(|(at, &id)| (id, at as u32)).collect();
+        let mut lengths = vec![[0; 2]; ids.len()];
+        let mut part = |segment: Arc<Segment>| {
+            let positions = segment.members.iter().map(|member| {
+                let position = *position_of.get(&member.id)?;
+                lengths[position as usize] = member.lengths;
+                Some(position)
+            });
+            Part { positions: positions.collect(), segment }
+        };
+        let parts = segments.into_iter().map(&mut part).collect();
+        let total = |field: usize| lengths.iter().map(|length| u64::from(length[field])).sum::<u64>().max(1);
+        let scale = [0, 1].map(|field| ids.len() as f32 / total(field) as f32);
+        let lengths = lengths.iter().map(|length| [0, 1].map(|field| length[field] as f32 * scale[field])).collect();
+        Index { parts, lengths }
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut ids = vec![0; self.len()];
+        for part in self.parts.iter() {
+            for (member, position) in part.segment.members.iter().zip(&part.positions) {
+                if let Some(position) = position {
+                    ids[*position as usize] = member.id;
+                }
+            }
+        }
+        let segments: Vec<_> = self.parts.iter().map(|part| &part.segment).collect();
+        let mut bytes = postcard::to_stdvec(&(segments, ids)).expect("numbers and strings always serialize");
+        bytes.extend(checksum(&bytes));
+        bytes
+    }
+
+    /// `None` for bytes that are damaged or from another version.
+    pub fn from_bytes(bytes: &[u8]) -> Option<Index> {
+        let (content, _) = bytes.split_last_chunk().filter(|(content, sum)| checksum(content) == **sum)?;
+        let (segments, ids): (_, Vec<u64>) = postcard::from_bytes(content).ok()?;
+        Some(Index::over(segments, &ids))
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.lengths.len()
+    }
+
+    pub(super) fn relative_length(&self, position: usize, field: Field) -> f32 {
+        self.lengths[position][field as usize]
+    }
+
+    /// The position of each document that has the term, and how often it has it.
+    pub(super) fn postings(&self, field: Field, term: Term) -> impl Iterator<Item = (usize, u16)> {
+        self.parts.iter().flat_map(move |part| {
+            let postings = part.segment.postings(field, term);
+            postings.filter_map(|(member, count)| Some((part.positions[member]? as usize, count)))
+        })
+    }
+
+    /// The words of names and descriptions, with repeats, and with some that only removed documents had.
+    pub(super) fn vocabulary(&self) -> impl Iterator<Item = &str> {
+        self.parts.iter().flat_map(|part| part.segment.vocabulary())
+    }
+}
+
+fn checksum(content: &[u8]) -> [u8; 8] {
+    let seed = FORMAT.iter().fold(0, |seed, source| xxh3_64_with_seed(source.as_bytes(), seed));
+    xxh3_64_with_seed(content, seed).to_le_bytes()
+}
+
+/// Keeps segments few and mostly in use. Small ones merge only with their like, so that one edit costs little.
+fn compact(segments: Vec<Arc<Segment>>, wanted: &HashSet<u64>) -> Vec<Arc<Segment>> {
+    let merge = |segments: &[&Segment]| Arc::new(Segment::merge(segments, |id| wanted.contains(&id)));
+    let in_use = |segment: &Segment| segment.members.iter().filter(|member| wanted.contains(&member.id)).count();
+    let mut sized: Vec<_> = segments.into_iter().map(|segment| (in_use(&segment), segment)).collect();
+    sized.retain(|(size, _)| *size > 0);
+    sized.sort_by_key(|(size, _)| std::cmp::Reverse(*size));
+    let mut kept: Vec<(usize, Arc<Segment>)> = Vec::new();
+    for (mut size, mut segment) in sized {
+        while let Some((other_size, other)) = kept.pop_if(|(other, _)| *other < 2 * size && *other + size <= CAPACITY) {
+            (size, segment) = (size + other_size, merge(&[&other, &segment]));
+        }
+        if 2 * size < segment.members.len() {
+            segment = merge(&[&segment]);
+        }
+        kept.push((size, segment));
+    }
+    kept.into_iter().map(|(_, segment)| segment).collect()
+}
