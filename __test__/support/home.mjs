@@ -1,0 +1,73 @@
+// Throwaway user homes, and the commands that a user would run in one.
+import { execFileSync, spawnSync } from 'node:child_process'
+import { cpSync, mkdirSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { homeVariables, pathWithDsh } from '../../scripts/lib/dsh.mjs'
+import { ensureFolder } from '../../scripts/lib/project.mjs'
+import { DSH_VERSION, packedPlugin, RUN_FOLDER, removeFolder, tempFolder } from './run.mjs'
+
+/** The whole environment of a process in `home`: only PATH comes from ours. */
+export const environmentOf = ({ home }) => ({ PATH: pathWithDsh(DSH_VERSION), ...homeVariables(home) })
+
+/** Runs `dsh plugin --profile web …`, and throws with its output if it fails. */
+export function dshPlugin(home, ...args) {
+  // pnpm refuses to change a copied profile whose store has moved.
+  const env = { ...environmentOf(home), pnpm_config_store_dir: join(RUN_FOLDER, 'pnpm-store') }
+  return execFileSync('dsh', ['plugin', '--profile', 'web', ...args], { env, encoding: 'utf8', stdio: 'pipe' })
+}
+
+/** Gives `home` the packed plugin, as a copy of the one real `dsh plugin add` of this run. */
+export function installPlugin({ dshHome }) {
+  const template = ensureFolder(join(RUN_FOLDER, `installed-${DSH_VERSION}`), (home) => {
+    dshPlugin({ home }, 'add', packedPlugin())
+  })
+  cpSync(join(template, '.dsh/profiles'), join(dshHome, 'profiles'), { recursive: true, verbatimSymlinks: true })
+}
+
+/** An empty user home with a workspace in it. `plugin` is `true` for ours, or what `dsh plugin add` takes. */
+export function makeHome({ plugin } = {}) {
+  const root = tempFolder('home')
+  const dshHome = join(root, '.dsh')
+  const home = {
+    home: root,
+    dshHome,
+    skills: join(dshHome, 'skills'),
+    store: join(dshHome, 'S-M-C'),
+    installed: join(dshHome, 'profiles/web/node_modules/dsh-smc'),
+    workspace: join(root, 'workspace'),
+    remove: () => removeFolder(root),
+  }
+  mkdirSync(join(home.workspace, '.git'), { recursive: true })
+  mkdirSync(home.skills, { recursive: true })
+  // The 0.1.5 package lacks this row's module, and titles would be requests that no test scripted.
+  writeFileSync(join(dshHome, 'cordis.patch.yml'), '- id: session-title-llm\n  disabled: true\n')
+  if (plugin === true) installPlugin(home)
+  else if (plugin) dshPlugin(home, 'add', plugin)
+  return home
+}
+
+/** Runs the installed `dsh-smc` command in the home's workspace. Returns `{ status, stdout, stderr }`. */
+export function runCommand(home, args, { env, ...options } = {}) {
+  return spawnSync(process.execPath, [join(home.installed, 'bin/dsh-smc.js'), ...args], {
+    cwd: home.workspace,
+    env: { ...environmentOf(home), ...env },
+    encoding: 'utf8',
+    maxBuffer: Number.POSITIVE_INFINITY,
+    ...options,
+  })
+}
+
+/** Writes a file and the folders above it, and returns its path. */
+export function writeFile(path, content, options) {
+  mkdirSync(dirname(path), { recursive: true })
+  writeFileSync(path, content, options)
+  return path
+}
+
+/** Writes `<root>/<folder>/SKILL.md` and returns its path. Every field but `body` is frontmatter. */
+export function writeSkill(root, folder, { body = `Instructions of ${folder}.`, ...fields } = {}) {
+  const frontmatter = Object.entries({ name: folder, description: `About ${folder}`, ...fields })
+    .map(([key, value]) => `${key}: ${JSON.stringify(value)}\n`)
+    .join('')
+  return writeFile(join(root, folder, 'SKILL.md'), `---\n${frontmatter}---\n${body}\n`)
+}

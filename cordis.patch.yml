@@ -1,0 +1,3 @@
+- insert:
+    - id: dsh-smc
+      name: dsh-smc

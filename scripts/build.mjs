@@ -1,0 +1,72 @@
+// Builds lib/: the addon, then the wire types that it describes, then the bundles.
+// SMC_PROFILE=dev picks cargo's quick profile.
+import { copyFileSync, existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { join, resolve } from 'node:path'
+import { build } from 'esbuild'
+import { compile } from 'json-schema-to-typescript'
+import { ADDON, CARGO_PROFILE, ROOT, run } from './lib/project.mjs'
+
+const require = createRequire(import.meta.url)
+const manifest = require('../package.json')
+
+function buildAddon() {
+  run('cargo', ['build', '--lib', '--profile', CARGO_PROFILE])
+  const target = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? 'target')
+  const library = { darwin: 'libdsh_smc.dylib', win32: 'dsh_smc.dll' }[process.platform] ?? 'libdsh_smc.so'
+  const addon = join(ROOT, ADDON)
+  // Writing over a library that a running DSH has loaded would crash it.
+  const staging = `${addon}.${process.pid}`
+  mkdirSync(join(ROOT, 'lib'), { recursive: true })
+  copyFileSync(join(target, CARGO_PROFILE === 'dev' ? 'debug' : CARGO_PROFILE, library), staging)
+  renameSync(staging, addon)
+  return require(addon)
+}
+
+async function writeWireTypes({ schema }) {
+  const types = await compile({ ...schema, title: 'Operations' }, 'Operations', {
+    bannerComment: '// Generated from the Rust types by scripts/build.mjs.',
+    additionalProperties: false,
+    unreachableDefinitions: true,
+    style: { printWidth: 120, semi: false, singleQuote: true },
+  })
+  writeFileSync(join(ROOT, 'js/wire.ts'), types)
+}
+
+const bundle = (options) => build({ absWorkingDir: ROOT, bundle: true, outdir: 'lib', logLevel: 'warning', ...options })
+
+function bundleHost() {
+  return bundle({
+    entryPoints: ['js/host/index.ts', 'js/host/addon.ts'],
+    platform: 'node',
+    target: 'node20',
+    format: 'esm',
+    external: ['@deepseek-ai/*'],
+  })
+}
+
+/** DSH's module loader takes a factory, and lends it React and its own packages through `require`. */
+function bundleClient() {
+  const id = JSON.stringify(manifest.name)
+  return bundle({
+    entryPoints: { client: 'js/client/index.tsx' },
+    target: 'es2022',
+    format: 'cjs',
+    platform: 'browser',
+    minify: true,
+    charset: 'utf8',
+    loader: { '.css': 'text' },
+    external: ['react', 'react/jsx-runtime', 'react-dom', '@deepseek-ai/*'],
+    banner: { js: `window.__ModuleLoader__.load({id:${id},factory(require){var module={exports:{}};` },
+    footer: { js: 'return module.exports}})' },
+  })
+}
+
+await writeWireTypes(JSON.parse(buildAddon().describe()))
+await bundleHost()
+
+// DSH refuses a package that declares a page and has none.
+if (existsSync(join(ROOT, 'js/client/index.tsx'))) {
+  await bundleClient()
+  if (!manifest.dsh.client) run('npm', ['pkg', 'set', 'dsh.client.platform=web', 'exports[./client]=./lib/client.js'])
+}
