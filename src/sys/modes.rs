@@ -1,0 +1,48 @@
+//! Unix permission bits. Windows has none: there a folder's access rules are inherited.
+
+use std::fs::Metadata;
+use std::io;
+use std::path::Path;
+
+pub const PRIVATE_FOLDER: u32 = 0o700;
+
+#[cfg(unix)]
+pub fn of(metadata: &Metadata) -> u32 {
+    std::os::unix::fs::MetadataExt::mode(metadata) & 0o7777
+}
+
+#[cfg(unix)]
+pub fn set(path: &Path, mode: u32) -> io::Result<()> {
+    fs_err::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(mode))
+}
+
+/// Without a mode, or beyond it, the umask decides.
+#[cfg(unix)]
+pub fn create_dir(path: &Path, mode: Option<u32>) -> io::Result<()> {
+    std::os::unix::fs::DirBuilderExt::mode(&mut std::fs::DirBuilder::new(), mode.unwrap_or(0o777))
+        .create(path)
+        .map_err(|error| io::Error::new(error.kind(), format!("cannot create {}: {error}", path.display())))
+}
+
+/// A new file that only the owner can read.
+pub fn create_private_file(path: &Path) -> io::Result<fs_err::File> {
+    let mut options = fs_err::OpenOptions::new();
+    #[cfg(unix)]
+    fs_err::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true).create_new(true).open(path)
+}
+
+#[cfg(not(unix))]
+pub fn of(_: &Metadata) -> u32 {
+    PRIVATE_FOLDER
+}
+
+#[cfg(not(unix))]
+pub fn set(_: &Path, _: u32) -> io::Result<()> {
+    Ok(())
+}
+
+#[cfg(not(unix))]
+pub fn create_dir(path: &Path, _: Option<u32>) -> io::Result<()> {
+    fs_err::create_dir(path)
+}
