@@ -65,8 +65,13 @@ function bundleClient() {
 await writeWireTypes(JSON.parse(buildAddon().describe()))
 await bundleHost()
 
-// DSH refuses a package that declares a page and has none.
+// The manifests declare the page only once there is one.
 if (existsSync(join(ROOT, 'js/client/index.tsx'))) {
   await bundleClient()
-  if (!manifest.dsh.client) run('npm', ['pkg', 'set', 'dsh.client.platform=web', 'exports[./client]=./lib/client.js'])
+  if (!manifest.dsh.client) {
+    const main = './lib/client.js'
+    const market = { ...require('../dsh.plugin.json'), client: { main } }
+    run('npm', ['pkg', 'set', 'dsh.client.platform=web', `exports[./client]=${main}`])
+    writeFileSync(join(ROOT, 'dsh.plugin.json'), `${JSON.stringify(market, null, 2)}\n`)
+  }
 }

@@ -2,7 +2,7 @@
 import { execFileSync, spawnSync } from 'node:child_process'
 import { cpSync, mkdirSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { homeVariables, pathWithDsh } from '../../scripts/lib/dsh.mjs'
+import { HOME_PATCH, homeVariables, pathWithDsh } from '../../scripts/lib/dsh.mjs'
 import { ensureFolder } from '../../scripts/lib/project.mjs'
 import { DSH_VERSION, packedPlugin, RUN_FOLDER, removeFolder, tempFolder } from './run.mjs'
 
@@ -39,8 +39,7 @@ export function makeHome({ plugin } = {}) {
   }
   mkdirSync(join(home.workspace, '.git'), { recursive: true })
   mkdirSync(home.skills, { recursive: true })
-  // The 0.1.5 package lacks this row's module, and titles would be requests that no test scripted.
-  writeFileSync(join(dshHome, 'cordis.patch.yml'), '- id: session-title-llm\n  disabled: true\n')
+  writeFileSync(join(dshHome, 'cordis.patch.yml'), HOME_PATCH)
   if (plugin === true) installPlugin(home)
   else if (plugin) dshPlugin(home, 'add', plugin)
   return home

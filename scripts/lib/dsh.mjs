@@ -8,6 +8,9 @@ import { ensureFolder, ROOT } from './project.mjs'
 /** The newest and the oldest host that we support, as PyPI spells them. */
 export const DSH_VERSIONS = ['0.2.1rc2', '0.1.5rc1']
 
+/** Turns off model-written titles, whose module the 0.1.5 package lacks. */
+export const HOME_PATCH = '- id: session-title-llm\n  disabled: true\n'
+
 const CACHE = resolve(process.env.DSH_TEST_HOSTS ?? join(tmpdir(), 'dsh-test-hosts'))
 
 const install = (command, args) => execFileSync(command, args, { stdio: ['ignore', 2, 2] })
