@@ -23,7 +23,16 @@ function buildAddon() {
   return require(addon)
 }
 
-async function writeWireTypes({ schema }) {
+/** The generator reads draft 7: it knows no `prefixItems`, and copies a type whose `$ref` has a neighbour. */
+function asDraft7(_key, node) {
+  if (node?.prefixItems) return { ...node, items: node.prefixItems }
+  if (!node?.$ref || Object.keys(node).length === 1) return node
+  const { $ref, description, ...rest } = node
+  return { description, allOf: [{ $ref }, ...(rest.properties ? [rest] : [])] }
+}
+
+async function writeWireTypes(description) {
+  const { schema } = JSON.parse(description, asDraft7)
   const types = await compile({ ...schema, title: 'Operations' }, 'Operations', {
     bannerComment: '// Generated from the Rust types by scripts/build.mjs.',
     additionalProperties: false,
@@ -62,7 +71,7 @@ function bundleClient() {
   })
 }
 
-await writeWireTypes(JSON.parse(buildAddon().describe()))
+await writeWireTypes(buildAddon().describe())
 await bundleHost()
 
 // The manifests declare the page only once there is one.
@@ -70,8 +79,10 @@ if (existsSync(join(ROOT, 'js/client/index.tsx'))) {
   await bundleClient()
   if (!manifest.dsh.client) {
     const main = './lib/client.js'
-    const market = { ...require('../dsh.plugin.json'), client: { main } }
-    run('npm', ['pkg', 'set', 'dsh.client.platform=web', `exports[./client]=${main}`])
-    writeFileSync(join(ROOT, 'dsh.plugin.json'), `${JSON.stringify(market, null, 2)}\n`)
+    const save = (file, json) => writeFileSync(join(ROOT, file), `${JSON.stringify(json, null, 2)}\n`)
+    manifest.dsh.client = { platform: 'web' }
+    manifest.exports['./client'] = main
+    save('package.json', manifest)
+    save('dsh.plugin.json', { ...require('../dsh.plugin.json'), client: { main } })
   }
 }
