@@ -13,7 +13,8 @@ const isOnPath = (command) => !spawnSync(command, ['--version']).error
 function findPath() {
   const { DSH_VERSION, PATH } = process.env
   if (DSH_VERSION || !isOnPath('dsh')) return pathWithDsh(DSH_VERSION || DSH_VERSIONS[0])
-  return isOnPath('pnpm') ? PATH : [PATH, pinnedTools()].join(delimiter)
+  // Our pnpm needs the Node that comes with it, so that folder goes first.
+  return isOnPath('pnpm') ? PATH : [pinnedTools(), PATH].join(delimiter)
 }
 
 function fillHome(home) {

@@ -8,8 +8,8 @@ import { ensureFolder, ROOT } from './project.mjs'
 /** The newest and the oldest host that we support, as PyPI spells them. */
 export const DSH_VERSIONS = ['0.2.1rc2', '0.1.5rc1']
 
-/** Turns off model-written titles, whose module the 0.1.5 package lacks. */
-export const HOME_PATCH = '- id: session-title-llm\n  disabled: true\n'
+/** Turns off the rows whose modules the PyPI packages lack: the first in 0.1.5, the second in 0.2.1. */
+export const HOME_PATCH = ['session-title-llm', 'office-to-pdf'].map((id) => `- id: ${id}\n  disabled: true\n`).join('')
 
 const CACHE = resolve(process.env.DSH_TEST_HOSTS ?? join(tmpdir(), 'dsh-test-hosts'))
 
