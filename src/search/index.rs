@@ -6,20 +6,29 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::Document;
-use super::segment::{CAPACITY, Field, Segment};
+use super::segment::{CAPACITY, Field, Member, Segment};
 use super::text::Term;
+use super::{Document, builder};
 
 /// Saved bytes hold only for the code that wrote them, so their checksum is seeded with its source.
-const FORMAT: [&str; 4] =
-    [include_str!("index.rs"), include_str!("segment.rs"), include_str!("text.rs"), include_str!("stop-words.txt")];
+const FORMAT: [&str; 6] = [
+    include_str!("builder.rs"),
+    include_str!("exclusions.rs"),
+    include_str!("index.rs"),
+    include_str!("segment.rs"),
+    include_str!("stop-words.txt"),
+    include_str!("text.rs"),
+];
 
-/// Immutable and cheap to clone. Results depend on the documents alone, not on how the index came by them.
+/// Immutable and cheap to clone. Scores depend on the documents alone, not on how the index came by them.
 #[derive(Clone, Default)]
 pub struct Index {
     parts: Arc<[Part]>,
-    /// By position: the length of the head and of the whole text, as a share of the average.
-    lengths: Arc<[[f32; 2]]>,
+    /// By position.
+    pub(super) members: Arc<[Member]>,
+    /// Of [`Field::Head`] and [`Field::Whole`].
+    pub(super) average_lengths: [f32; 2],
+    pub(super) unspaced_members: usize,
 }
 
 struct Part {
@@ -37,38 +46,31 @@ impl Index {
         let mut known: HashSet<u64> = segments.iter().flat_map(|segment| &segment.members).map(|m| m.id).collect();
         let missing: Vec<usize> = (0..ids.len()).filter(|&position| known.insert(ids[position])).collect();
         let size = missing.len().div_ceil(missing.len().div_ceil(CAPACITY).max(1)).max(1);
-        let build = |positions: &[usize]| Segment::build(positions.iter().map(|&at| (ids[at], load(at))));
+        let build = |positions: &[usize]| builder::build(positions.iter().map(|&at| (ids[at], load(at))));
         segments.par_extend(missing.par_chunks(size).map(build).map(Arc::new));
         Index::over(compact(segments, &wanted), ids)
     }
 
     fn over(segments: Vec<Arc<Segment>>, ids: &[u64]) -> Index {
         let position_of: HashMap<u64, u32> = ids.iter().enumerate().rev().map(|(at, &id)| (id, at as u32)).collect();
-        let mut lengths = vec![[0; 2]; ids.len()];
+        let mut members = vec![Member::default(); ids.len()];
         let mut part = |segment: Arc<Segment>| {
             let positions = segment.members.iter().map(|member| {
                 let position = *position_of.get(&member.id)?;
-                lengths[position as usize] = member.lengths;
+                members[position as usize] = *member;
                 Some(position)
             });
             Part { positions: positions.collect(), segment }
         };
         let parts = segments.into_iter().map(&mut part).collect();
-        let total = |field: usize| lengths.iter().map(|length| u64::from(length[field])).sum::<u64>().max(1);
-        let scale = [0, 1].map(|field| ids.len() as f32 / total(field) as f32);
-        let lengths = lengths.iter().map(|length| [0, 1].map(|field| length[field] as f32 * scale[field])).collect();
-        Index { parts, lengths }
+        let total = |field: usize| members.iter().map(|member| u64::from(member.lengths[field])).sum::<u64>();
+        let average_lengths = [0, 1].map(|field| total(field) as f32 / ids.len() as f32);
+        let unspaced_members = members.iter().filter(|member| member.unspaced).count();
+        Index { parts, members: members.into(), average_lengths, unspaced_members }
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut ids = vec![0; self.len()];
-        for part in self.parts.iter() {
-            for (member, position) in part.segment.members.iter().zip(&part.positions) {
-                if let Some(position) = position {
-                    ids[*position as usize] = member.id;
-                }
-            }
-        }
+        let ids: Vec<_> = self.members.iter().map(|member| member.id).collect();
         let segments: Vec<_> = self.parts.iter().map(|part| &part.segment).collect();
         let mut bytes = postcard::to_stdvec(&(segments, ids)).expect("numbers and strings always serialize");
         bytes.extend(checksum(&bytes));
@@ -82,14 +84,6 @@ impl Index {
         Some(Index::over(segments, &ids))
     }
 
-    pub(super) fn len(&self) -> usize {
-        self.lengths.len()
-    }
-
-    pub(super) fn relative_length(&self, position: usize, field: Field) -> f32 {
-        self.lengths[position][field as usize]
-    }
-
     /// The position of each document that has the term, and how often it has it.
     pub(super) fn postings(&self, field: Field, term: Term) -> impl Iterator<Item = (usize, u16)> {
         self.parts.iter().flat_map(move |part| {
@@ -98,9 +92,14 @@ impl Index {
         })
     }
 
+    /// How many documents have the term.
+    pub(super) fn frequency(&self, field: Field, term: Term) -> usize {
+        self.postings(field, term).count()
+    }
+
     /// The words of names and descriptions, with repeats, and with some that only removed documents had.
-    pub(super) fn vocabulary(&self) -> impl Iterator<Item = &str> {
-        self.parts.iter().flat_map(|part| part.segment.vocabulary())
+    pub(super) fn words_starting<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = &'a str> {
+        self.parts.iter().flat_map(|part| part.segment.words_starting(prefix))
     }
 }
 

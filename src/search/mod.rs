@@ -1,9 +1,15 @@
 //! Ranked search over names, descriptions and bodies, in English and Chinese. docs/search.md explains the ranking.
 
+mod builder;
+mod emphasis;
+mod exclusions;
+mod glossary;
 mod index;
+mod names;
 mod query;
 mod rank;
 mod segment;
+mod spelling;
 mod text;
 mod topics;
 

@@ -1,49 +1,132 @@
-//! Reads a query as weighted terms, mending typos and finishing its last word.
+//! Reads a query as concepts, each with the ways in which a document might word it.
 
-use super::Index;
+use foldhash::HashSet;
+
+use super::glossary::{self, Phrase};
 use super::segment::Field;
 use super::text::{self, Term};
+use super::{Index, emphasis, spelling};
 
-const LONGEST_QUERY: usize = 8 * 1024;
+const TRANSLATION: f32 = 0.9;
+const SYNONYM: f32 = 0.5;
+/// A guess at a word that no name or description has.
+const LIKELY_GUESS: f32 = 0.8;
+/// A guess at a word that may well be meant as it stands.
+const UNLIKELY_GUESS: f32 = 0.3;
+/// In a longer query the other words make up for a slip.
+const MOST_CONCEPTS_TO_GUESS: usize = 8;
 
-pub struct Word {
+/// A word, or a phrase that the glossary knows.
+pub struct Concept {
     pub text: String,
-    pub term: Term,
+    pub weight: f32,
+    /// Whether it tells what the message is about.
+    pub topical: bool,
+    /// The query's own wording comes first.
+    pub wordings: Vec<Wording>,
 }
 
-pub fn parse(index: &Index, query: &str) -> Vec<Word> {
-    let mut words: Vec<Word> = Vec::new();
-    text::words(text::start_of(query, LONGEST_QUERY), |word| {
-        if let Some(term) = text::term(word).filter(|&term| words.iter().all(|word| word.term != term)) {
-            words.push(Word { text: word.to_owned(), term });
-        }
-    });
-    if words.len() <= 6 {
-        for word in words.iter_mut().filter(|word| index.postings(Field::Head, word.term).next().is_none()) {
-            let is_near = |other: &&str| {
-                other.starts_with(&word.text)
-                    || (word.text.len() > 4 && other.is_ascii() && strsim::osa_distance(other, &word.text) == 1)
-            };
-            let near = index.vocabulary().filter(is_near).filter_map(text::term);
-            word.term = near.max_by_key(|&term| (index.postings(Field::Head, term).count(), term)).unwrap_or(word.term);
+impl Concept {
+    pub fn terms(&self) -> impl Iterator<Item = Term> {
+        self.wordings.iter().flat_map(|wording| wording.terms.iter().copied())
+    }
+
+    /// The terms of the wordings that are nearly as good as the query's own.
+    pub fn close_terms(&self) -> impl Iterator<Item = Term> {
+        self.wordings
+            .iter()
+            .filter(|wording| wording.weight > SYNONYM)
+            .flat_map(|wording| wording.terms.iter().copied())
+    }
+}
+
+pub struct Wording {
+    pub terms: Vec<Term>,
+    pub weight: f32,
+    pub unspaced: bool,
+}
+
+/// The concepts of a message, heaviest first.
+pub fn read(message: &str) -> Vec<Concept> {
+    let mut seen: HashSet<Term> = HashSet::default();
+    let mut concepts = Vec::new();
+    for (passage, weight) in emphasis::passages(message) {
+        let (mut words, mut terms) = (Vec::new(), Vec::new());
+        text::words(passage, |word| {
+            if let Some(term) = text::term(word) {
+                words.push(word.to_owned());
+                terms.push(term);
+            }
+        });
+        let mut at = 0;
+        let mut overlaps = false;
+        while at < terms.len() {
+            // The pair after a Chinese word holds that word's last character, so no other word starts there.
+            let known =
+                glossary::longest(&terms[at..]).filter(|_| !(overlaps && continues(&words[at - 1], &words[at])));
+            overlaps = known.is_some();
+            let (length, others) = known.unwrap_or((1, Vec::new()));
+            let span = at..at + length;
+            let seen_before = seen.len();
+            seen.extend(&terms[span.clone()]);
+            if seen.len() > seen_before {
+                concepts.push(concept(&words[span.clone()], &terms[span], &others, weight));
+            }
+            at += length;
         }
     }
-    words
+    // What the message also says itself would count twice.
+    for concept in &mut concepts {
+        let own = concept.wordings.remove(0);
+        concept.wordings.retain(|wording| !wording.terms.iter().all(|term| seen.contains(term)));
+        concept.wordings.insert(0, own);
+    }
+    concepts
 }
 
-/// The documents that the query names outright: all of it is one name, or a list of them.
-pub fn named(index: &Index, query: &str) -> Vec<usize> {
-    let bearers = |name: &str| -> Vec<usize> {
-        let bare = text::bare_name(name);
-        let postings = index.postings(Field::ExactName, text::hash(&bare));
-        postings.map(|(position, _)| position).filter(|_| !bare.is_empty()).collect()
+/// The concepts of a query that may be mistyped, or still being typed.
+pub fn read_typed(index: &Index, query: &str) -> Vec<Concept> {
+    let mut concepts = read(query);
+    if concepts.len() > MOST_CONCEPTS_TO_GUESS {
+        return concepts;
+    }
+    let last_word = query.rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default().to_lowercase();
+    if concepts.is_empty() && !last_word.is_empty() {
+        // "do" says nothing, but it is the start of "docker".
+        concepts.push(concept(std::slice::from_ref(&last_word), &[text::hash(&last_word)], &[], 1.0));
+    }
+    for concept in &mut concepts {
+        let Wording { ref terms, unspaced, .. } = concept.wordings[0];
+        let &[term] = terms.as_slice() else { continue };
+        let is_known = index.frequency(Field::Head, term) > 0;
+        let mut guesses = if concept.text == last_word { spelling::completions(index, &last_word) } else { Vec::new() };
+        if guesses.is_empty() && !is_known && concept.topical && glossary::longest(terms).is_none() {
+            guesses = spelling::corrections(index, &concept.text);
+        }
+        let weight = if is_known { UNLIKELY_GUESS } else { LIKELY_GUESS };
+        concept.wordings.extend(guesses.into_iter().map(|term| Wording { terms: vec![term], weight, unspaced }));
+    }
+    concepts
+}
+
+fn continues(pair: &str, next: &str) -> bool {
+    next.chars().next().is_some_and(|first| text::is_unspaced(first) && pair.ends_with(first))
+}
+
+fn concept(words: &[String], terms: &[Term], others: &[&Phrase], weight: f32) -> Concept {
+    let unspaced = words[0].starts_with(text::is_unspaced);
+    let mut wordings = vec![Wording { terms: terms.to_vec(), weight: 1.0, unspaced }];
+    for other in others {
+        if wordings.iter().all(|wording| wording.terms != other.terms) {
+            let weight = if other.is_chinese() == unspaced { SYNONYM } else { TRANSLATION };
+            wordings.push(Wording { terms: other.terms.clone(), weight, unspaced: other.is_chinese() });
+        }
+    }
+    let text = if unspaced {
+        words[0].chars().chain(words[1..].iter().filter_map(|pair| pair.chars().last())).collect()
+    } else {
+        words.join(" ")
     };
-    let query = text::start_of(query, LONGEST_QUERY);
-    let whole = bearers(query);
-    if !whole.is_empty() {
-        return whole;
-    }
-    let parts = query.split(|c: char| c.is_whitespace() || ",;，；、".contains(c)).filter(|part| !part.is_empty());
-    let lists = parts.map(|part| Some(bearers(part)).filter(|bearers| !bearers.is_empty()));
-    lists.collect::<Option<Vec<_>>>().unwrap_or_default().concat()
+    let in_english = others.first().filter(|_| unspaced).map_or(text.as_str(), |other| other.text);
+    Concept { topical: !text::is_everyday(in_english), text, weight, wordings }
 }

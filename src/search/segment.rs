@@ -1,18 +1,13 @@
 //! An immutable inverted index of a few hundred documents. Its small size lets a posting fit in two bytes.
 
-use foldhash::{HashMap, HashSet};
+use memchr::memmem;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
 
-use super::Document;
 use super::text::{self, Term};
 
 const COUNT_BITS: u32 = 7;
 const MOST_COUNT: u16 = (1 << COUNT_BITS) - 1;
 pub const CAPACITY: usize = 1 << (u16::BITS - COUNT_BITS);
-
-/// What a document is about shows long before this many bytes.
-const LONGEST_TEXT: usize = 128 * 1024;
 
 #[derive(Clone, Copy)]
 pub enum Field {
@@ -20,24 +15,28 @@ pub enum Field {
     Head,
     /// Names, description and body.
     Whole,
+    /// The words of the shortest name.
+    Name,
     /// Each name as one term.
     ExactName,
 }
 
 impl Field {
-    fn key(self, term: Term) -> u32 {
-        term ^ self as u32
+    pub fn key(self, term: Term) -> u32 {
+        term << 2 | self as u32
     }
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Member {
     pub id: u64,
-    /// The number of words in [`Field::Head`] and [`Field::Whole`].
-    pub lengths: [u32; 2],
+    /// The number of words in [`Field::Head`], [`Field::Whole`] and [`Field::Name`].
+    pub lengths: [u32; 3],
+    /// Whether a good part of it is in a script that is cut into pairs.
+    pub unspaced: bool,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Segment {
     pub members: Vec<Member>,
     /// Sorted.
@@ -46,17 +45,11 @@ pub struct Segment {
     ends: Vec<u32>,
     /// A member's number above [`COUNT_BITS`] bits of count.
     postings: Vec<u16>,
-    /// The words of names and descriptions, sorted, one to a line: what typos and unfinished words are matched with.
+    /// The words of names and descriptions, sorted, each after a newline, for typos and unfinished words.
     vocabulary: String,
 }
 
 impl Segment {
-    pub fn build(documents: impl Iterator<Item = (u64, Document)>) -> Segment {
-        let mut builder = Builder::default();
-        documents.for_each(|(id, document)| builder.add(id, &document));
-        Segment::pack(builder.members, builder.entries, builder.vocabulary.iter().map(String::as_str).collect())
-    }
-
     /// One segment of the members that `keep` admits, which must number at most [`CAPACITY`].
     pub fn merge(segments: &[&Segment], keep: impl Fn(u64) -> bool) -> Segment {
         let (mut members, mut entries, mut vocabulary) = (Vec::new(), Vec::new(), Vec::new());
@@ -74,12 +67,12 @@ impl Segment {
                 entries.extend(kept);
             }
             let is_kept = |term| segment.postings(Field::Head, term).any(|(member, _)| numbers[member].is_some());
-            vocabulary.extend(segment.vocabulary().filter(|word| text::term(word).is_some_and(is_kept)));
+            vocabulary.extend(segment.words_starting("").filter(|word| text::term(word).is_some_and(is_kept)));
         }
         Segment::pack(members, entries, vocabulary)
     }
 
-    fn pack(members: Vec<Member>, mut entries: Vec<u64>, mut vocabulary: Vec<&str>) -> Segment {
+    pub fn pack(members: Vec<Member>, mut entries: Vec<u64>, mut vocabulary: Vec<&str>) -> Segment {
         entries.sort_unstable();
         vocabulary.sort_unstable();
         vocabulary.dedup();
@@ -92,7 +85,8 @@ impl Segment {
             ends.push(end);
         }
         let postings = entries.iter().map(|&entry| entry as u16).collect();
-        Segment { members, keys, ends, postings, vocabulary: vocabulary.join("\n") }
+        let vocabulary = vocabulary.iter().flat_map(|word| ["\n", word]).collect();
+        Segment { members, keys, ends, postings, vocabulary }
     }
 
     /// The number of each member that has the term, and how often it has it.
@@ -106,66 +100,13 @@ impl Segment {
         postings.iter().map(|posting| (usize::from(posting >> COUNT_BITS), posting & MOST_COUNT))
     }
 
-    pub fn vocabulary(&self) -> impl Iterator<Item = &str> {
-        self.vocabulary.lines()
+    pub fn words_starting<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = &'a str> {
+        let newline = memmem::find(self.vocabulary.as_bytes(), format!("\n{prefix}").as_bytes());
+        newline.map_or("", |at| &self.vocabulary[at + 1..]).lines().take_while(move |word| word.starts_with(prefix))
     }
 }
 
 /// A key and its posting as one number, so that sorting groups them.
-fn entry(key: u32, member: usize, count: u16) -> u64 {
+pub fn entry(key: u32, member: usize, count: u16) -> u64 {
     u64::from(key) << u16::BITS | (member as u64) << COUNT_BITS | u64::from(count.min(MOST_COUNT))
-}
-
-#[derive(Default)]
-struct Builder {
-    members: Vec<Member>,
-    entries: Vec<u64>,
-    vocabulary: HashSet<String>,
-    /// Stemming is the slow step, so each word is stemmed once.
-    terms: HashMap<u64, Option<Term>>,
-    counts: HashMap<Term, u16>,
-}
-
-impl Builder {
-    fn add(&mut self, id: u64, document: &Document) {
-        let names = || std::iter::once(&document.name).chain(&document.aliases);
-        let mut bare_names = Vec::new();
-        for name in names() {
-            let bare = text::hash(&text::bare_name(name));
-            if !bare_names.contains(&bare) {
-                bare_names.push(bare);
-                self.entries.push(entry(Field::ExactName.key(bare), self.members.len(), 1));
-                self.count(name);
-            }
-        }
-        self.count(&document.description);
-        for source in names().chain([&document.description]) {
-            text::words(text::start_of(source, LONGEST_TEXT), |word| {
-                if !self.vocabulary.contains(word) {
-                    self.vocabulary.insert(word.to_owned());
-                }
-            });
-        }
-        let head = self.post(Field::Head);
-        self.count(&document.body);
-        let whole = self.post(Field::Whole);
-        self.counts.clear();
-        self.members.push(Member { id, lengths: [head, whole] });
-    }
-
-    fn count(&mut self, source: &str) {
-        text::words(text::start_of(source, LONGEST_TEXT), |word| {
-            if let Some(term) = *self.terms.entry(xxh3_64(word.as_bytes())).or_insert_with(|| text::term(word)) {
-                let count = self.counts.entry(term).or_default();
-                *count = count.saturating_add(1);
-            }
-        });
-    }
-
-    /// Writes the counts so far under the field, and gives their sum.
-    fn post(&mut self, field: Field) -> u32 {
-        let member = self.members.len();
-        self.entries.extend(self.counts.iter().map(|(&term, &count)| entry(field.key(term), member, count)));
-        self.counts.values().map(|&count| u32::from(count)).sum()
-    }
 }

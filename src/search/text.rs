@@ -8,7 +8,7 @@ use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
 use xxhash_rust::xxh3::xxh3_64;
 
-/// The hash of a stem. One word in ten thousand meets another's hash, which costs it a stray match.
+/// The hash of a stem. A few words in ten thousand meet another's hash, which costs them a stray match.
 pub type Term = u32;
 
 /// Longer runs of letters are hashes and encoded data.
@@ -16,6 +16,9 @@ const LONGEST_WORD: usize = 40;
 
 static STOP_WORDS: LazyLock<HashSet<&str>> =
     LazyLock::new(|| include_str!("stop-words.txt").split_whitespace().collect());
+
+static EVERYDAY_WORDS: LazyLock<HashSet<Term>> =
+    LazyLock::new(|| include_str!("everyday-words.txt").split_whitespace().filter_map(term).collect());
 
 pub fn hash(text: &str) -> Term {
     xxh3_64(text.as_bytes()) as Term
@@ -26,7 +29,21 @@ pub fn term(word: &str) -> Option<Term> {
     (!STOP_WORDS.contains(word)).then(|| hash(&stem(word)))
 }
 
-pub fn stem(word: &str) -> Cow<'_, str> {
+pub fn terms(text: &str) -> Vec<Term> {
+    let mut terms = Vec::new();
+    words(text, |word| terms.extend(term(word)));
+    terms
+}
+
+/// Whether the word comes up in any conversation, whatever its subject. So does a pair with a particle or pronoun.
+pub fn is_everyday(word: &str) -> bool {
+    if word.starts_with(is_unspaced) {
+        return word.split_inclusive(|_| true).any(|character| EVERYDAY_WORDS.contains(&hash(character)));
+    }
+    word.len() < 2 || word.bytes().all(|byte| byte.is_ascii_digit()) || EVERYDAY_WORDS.contains(&hash(&stem(word)))
+}
+
+fn stem(word: &str) -> Cow<'_, str> {
     let inflects = word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_lowercase());
     if inflects { Stemmer::create(Algorithm::English).stem(word) } else { word.into() }
 }
@@ -38,13 +55,22 @@ pub fn is_unspaced(c: char) -> bool {
 
 /// A name without its case, width and punctuation, so that `Weekly Report` is `weekly-report`.
 pub fn bare_name(name: &str) -> String {
-    name.nfkc().flat_map(char::to_lowercase).filter(|&c| c.is_alphanumeric() || c == '+').collect()
+    name.nfkc().flat_map(char::to_lowercase).filter(|&c| c.is_alphanumeric() || c == '+' || c == '#').collect()
 }
 
 /// At most the first `bytes` of the text.
 pub fn start_of(text: &str, bytes: usize) -> &str {
     let end = (0..=bytes.min(text.len())).rfind(|&end| text.is_char_boundary(end));
     &text[..end.unwrap_or(0)]
+}
+
+/// Sentences and lines, each with its closing mark.
+pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
+    let mut previous = ' ';
+    text.split_inclusive(move |c| {
+        let after_stop = matches!(std::mem::replace(&mut previous, c), '.' | '!' | '?');
+        matches!(c, '\n' | '。' | '！' | '？') || (after_stop && c == ' ')
+    })
 }
 
 /// Calls `emit` with each lower-case word. `camelCase` gives itself and its parts; Chinese gives overlapping pairs.

@@ -1,17 +1,86 @@
 //! Sums up a library in a few words.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
 use foldhash::HashMap;
 
-use super::text;
+use super::{glossary, text};
+
+/// Words that names and descriptions use whatever their subject.
+const BOILERPLATE: &str = "advanced advisor agent analysis analyze assistant automation base basic best build builder \
+    claude cli comprehensive core create creator custom dev developer development engineer engineering expert gen \
+    generate generator guide helper integration kit manage master mcp multi pattern practices pro skill specialist \
+    support system tool toolkit workflow";
+
+#[derive(Default)]
+struct Topic {
+    /// The shortest spelling.
+    word: String,
+    /// The documents that have it in their name.
+    documents: Vec<usize>,
+}
 
 /// Topic words with how many documents each covers, biggest first, from (name, description) pairs.
+///
+/// A name says what a document is about, while descriptions share much wording, so a description speaks only where
+/// the name has no topic word. Each word is picked for the documents that the earlier ones left out.
 pub fn topics<'a>(documents: impl Iterator<Item = (&'a str, &'a str)>, count: usize) -> Vec<(String, usize)> {
-    let mut covers: HashMap<String, usize> = HashMap::default();
-    for (name, _) in documents {
-        text::words(name, |word| *covers.entry(word.to_owned()).or_default() += 1);
+    let boilerplate = text::terms(BOILERPLATE);
+    let mut terms: HashMap<String, Option<text::Term>> = HashMap::default();
+    let mut topics: HashMap<text::Term, Topic> = HashMap::default();
+    let mut covered = Vec::new();
+    for (document, (name, description)) in documents.enumerate() {
+        covered.push(false);
+        let mut has_topic = false;
+        for source in [name, text::sentences(description).next().unwrap_or_default()] {
+            text::words(source, |word| {
+                let judge = || topic_term(word).filter(|term| !boilerplate.contains(term));
+                let Some(term) = *terms.entry(word.to_owned()).or_insert_with(judge) else { return };
+                has_topic = true;
+                topics.entry(term).or_default().add(word, document);
+            });
+            if has_topic {
+                break;
+            }
+        }
     }
-    let mut topics: Vec<_> = covers.into_iter().filter(|(word, _)| text::term(word).is_some()).collect();
-    topics.sort_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
-    topics.truncate(count);
-    topics
+    let mut picked = pick(topics.values(), &mut covered, count);
+    picked.sort_by_key(|(_, documents)| Reverse(*documents));
+    picked
+}
+
+fn topic_term(word: &str) -> Option<text::Term> {
+    let term = text::term(word).filter(|_| !text::is_everyday(word))?;
+    // Most pairs of Chinese characters are not words.
+    (!word.starts_with(text::is_unspaced) || glossary::longest(&[term]).is_some()).then_some(term)
+}
+
+impl Topic {
+    fn add(&mut self, word: &str, document: usize) {
+        if self.word.is_empty() || (word.len(), word) < (self.word.len(), &self.word) {
+            self.word = word.to_owned();
+        }
+        if self.documents.last() != Some(&document) {
+            self.documents.push(document);
+        }
+    }
+}
+
+fn pick<'a>(topics: impl Iterator<Item = &'a Topic>, covered: &mut [bool], count: usize) -> Vec<(String, usize)> {
+    let mut queue: BinaryHeap<_> =
+        topics.map(|topic| (topic.documents.len(), Reverse(&topic.word), &topic.documents)).collect();
+    let mut picked = Vec::new();
+    while picked.len() < count
+        && let Some((promised, word, documents)) = queue.pop()
+    {
+        let gain = documents.iter().filter(|&&document| !covered[document]).count();
+        if gain == promised {
+            documents.iter().for_each(|&document| covered[document] = true);
+            picked.push((word.0.clone(), documents.len()));
+        } else if gain > 0 {
+            queue.push((gain, word, documents));
+        }
+    }
+    picked
 }
