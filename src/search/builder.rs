@@ -3,22 +3,34 @@
 use foldhash::{HashMap, HashSet};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::segment::{Field, Member, Segment, entry};
+use super::segment::{Field, Member, Referral, Segment, entry};
 use super::text::{self, Term};
 use super::{Document, exclusions};
 
 /// What a document is about shows long before this many bytes.
 const LONGEST_TEXT: usize = 128 * 1024;
 
-pub fn build(documents: impl Iterator<Item = (u64, Document)>) -> Segment {
-    let mut builder = Builder::default();
+/// Room for 32 MiB, which allocators always take from the system and give back. Only the part in use is resident,
+/// whereas a list that grew would leave its size behind in each thread's heap.
+const ENTRIES_RESERVED: usize = 4 * 1024 * 1024;
+const NEW_WORDS_PER_DOCUMENT: usize = 100;
+
+pub fn build(documents: impl ExactSizeIterator<Item = (u64, Document)>) -> Segment {
+    let terms = HashMap::with_capacity_and_hasher(documents.len() * NEW_WORDS_PER_DOCUMENT, Default::default());
+    let mut builder = Builder { terms, entries: Vec::with_capacity(ENTRIES_RESERVED), ..Builder::default() };
     documents.for_each(|(id, document)| builder.add(id, &document));
-    Segment::pack(builder.members, builder.entries, builder.vocabulary.iter().map(String::as_str).collect())
+    Segment::pack(
+        builder.members,
+        builder.referrals,
+        builder.entries,
+        builder.vocabulary.iter().map(String::as_str).collect(),
+    )
 }
 
 #[derive(Default)]
 struct Builder {
     members: Vec<Member>,
+    referrals: Vec<Referral>,
     entries: Vec<u64>,
     vocabulary: HashSet<String>,
     /// By the word's hash. Stemming is the slow step, so each word is stemmed once.
@@ -32,8 +44,8 @@ impl Builder {
     fn add(&mut self, id: u64, document: &Document) {
         let names: Vec<&String> = std::iter::once(&document.name).chain(&document.aliases).collect();
         // The count ranks a document's own name above another's alias.
-        self.counts.extend(document.aliases.iter().map(|alias| (text::hash(&text::bare_name(alias)), 1)));
-        self.counts.insert(text::hash(&text::bare_name(&document.name)), 2);
+        self.counts.extend(document.aliases.iter().map(|alias| (text::name_term(alias), 1)));
+        self.counts.insert(text::name_term(&document.name), 2);
         self.post(Field::ExactName);
         self.counts.clear();
 
@@ -54,6 +66,11 @@ impl Builder {
         let whole = self.post(Field::Whole);
         self.counts.clear();
 
+        for (need, name) in
+            clauses.iter().flat_map(|(_, excluded)| excluded.split(';')).filter_map(exclusions::referral)
+        {
+            self.referrals.push(Referral { from: id, to: text::name_term(name), need: text::terms(need) });
+        }
         let unspaced = std::mem::take(&mut self.unspaced_words) > whole / 10;
         self.members.push(Member { id, lengths: [head, whole, name], unspaced });
     }

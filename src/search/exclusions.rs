@@ -24,13 +24,14 @@ pub fn split(sentence: &str) -> (&str, &str) {
     let lower = sentence.to_ascii_lowercase();
     let starts_word = |&at: &usize| !lower[..at].ends_with(|c: char| c.is_ascii_alphabetic());
     let refusal = REFUSALS.iter().filter_map(|refusal| lower.find(refusal).filter(starts_word)).min();
-    sentence.split_at(if refers_elsewhere(&lower) { 0 } else { refusal.unwrap_or(sentence.len()) })
+    sentence.split_at(if referral(sentence).is_some() { 0 } else { refusal.unwrap_or(sentence.len()) })
 }
 
-/// "For scanned pages, see ocr", but not "For scanned pages, use this skill".
-fn refers_elsewhere(sentence: &str) -> bool {
-    let mut words = sentence.split_whitespace();
-    words.next() == Some("for")
-        && words.any(|word| matches!(word, "see" | "use"))
-        && words.next().is_some_and(|word| !matches!(word, "this" | "it" | "when" | "for" | "to"))
+/// The need and the name in "For scanned pages, see ocr". "For scanned pages, use this skill" refers to no other.
+pub fn referral(clause: &str) -> Option<(&str, &str)> {
+    let rest = ["For ", "for "].iter().find_map(|opening| clause.trim_start().strip_prefix(opening))?;
+    let (need, after) = rest.split_once(" see ").or_else(|| rest.split_once(" use "))?;
+    let name = after.split_whitespace().next()?;
+    let is_self = matches!(name.trim_end_matches(['.', ',']), "this" | "it" | "when" | "for" | "to");
+    (!is_self).then_some((need, name))
 }

@@ -1,17 +1,19 @@
 //! A set of documents as shared segments: deriving one index from another, and saving it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::segment::{CAPACITY, Field, Member, Segment};
+use super::segment::{CAPACITY, Field, Member, Segment, entry};
 use super::text::Term;
 use super::{Document, builder};
 
 /// Saved bytes hold only for the code that wrote them, so their checksum is seeded with its source.
-const FORMAT: [&str; 6] = [
+const FORMAT: [&str; 7] = [
+    env!("CARGO_PKG_VERSION"),
     include_str!("builder.rs"),
     include_str!("exclusions.rs"),
     include_str!("index.rs"),
@@ -24,11 +26,13 @@ const FORMAT: [&str; 6] = [
 #[derive(Clone, Default)]
 pub struct Index {
     parts: Arc<[Part]>,
-    /// By position.
-    pub(super) members: Arc<[Member]>,
-    /// Of [`Field::Head`] and [`Field::Whole`].
-    pub(super) average_lengths: [f32; 2],
-    pub(super) unspaced_members: usize,
+    /// [`Field::Referral`] spans documents, so each index has its own.
+    referred: Arc<[Part]>,
+    pub(super) ids: Arc<[u64]>,
+    /// By position, the number of words in [`Field::Head`], [`Field::Whole`] and [`Field::Name`].
+    pub(super) lengths: [Arc<[f32]>; 3],
+    pub(super) average_lengths: [f32; 3],
+    pub(super) unspaced_documents: usize,
 }
 
 struct Part {
@@ -63,16 +67,46 @@ impl Index {
             Part { positions: positions.collect(), segment }
         };
         let parts = segments.into_iter().map(&mut part).collect();
-        let total = |field: usize| members.iter().map(|member| u64::from(member.lengths[field])).sum::<u64>();
-        let average_lengths = [0, 1].map(|field| total(field) as f32 / ids.len() as f32);
-        let unspaced_members = members.iter().filter(|member| member.unspaced).count();
-        Index { parts, members: members.into(), average_lengths, unspaced_members }
+        let lengths =
+            [0, 1, 2].map(|field| members.iter().map(|member| member.lengths[field] as f32).collect::<Arc<_>>());
+        let index = Index {
+            parts,
+            referred: Arc::default(),
+            ids: ids.into(),
+            average_lengths: lengths
+                .each_ref()
+                .map(|lengths| (lengths.iter().sum::<f32>() / ids.len() as f32).max(1.0)),
+            lengths,
+            unspaced_documents: members.iter().filter(|member| member.unspaced).count(),
+        };
+        Index { referred: index.referred(|id| position_of.contains_key(&id)), ..index }
+    }
+
+    fn referred(&self, holds: impl Fn(u64) -> bool) -> Arc<[Part]> {
+        let mut needs: BTreeMap<u32, Vec<Term>> = BTreeMap::new();
+        for referral in
+            self.parts.iter().flat_map(|part| &part.segment.referrals).filter(|referral| holds(referral.from))
+        {
+            for (position, _) in self.postings(Field::ExactName, referral.to) {
+                needs.entry(position as u32).or_default().extend(&referral.need);
+            }
+        }
+        let part = |needs: &mut [(u32, Vec<Term>)]| {
+            let mut entries = Vec::new();
+            for (member, (_, terms)) in needs.iter_mut().enumerate() {
+                terms.sort_unstable();
+                let runs = terms.chunk_by(Term::eq);
+                entries.extend(runs.map(|run| entry(Field::Referral.key(run[0]), member, run.len() as u16)));
+            }
+            let segment = Arc::new(Segment::pack(Vec::new(), Vec::new(), entries, Vec::new()));
+            Part { segment, positions: needs.iter().map(|(position, _)| Some(*position)).collect() }
+        };
+        Vec::from_iter(needs).chunks_mut(CAPACITY).map(part).collect()
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        let ids: Vec<_> = self.members.iter().map(|member| member.id).collect();
         let segments: Vec<_> = self.parts.iter().map(|part| &part.segment).collect();
-        let mut bytes = postcard::to_stdvec(&(segments, ids)).expect("numbers and strings always serialize");
+        let mut bytes = postcard::to_stdvec(&(segments, &self.ids)).expect("numbers and strings always serialize");
         bytes.extend(checksum(&bytes));
         bytes
     }
@@ -86,7 +120,8 @@ impl Index {
 
     /// The position of each document that has the term, and how often it has it.
     pub(super) fn postings(&self, field: Field, term: Term) -> impl Iterator<Item = (usize, u16)> {
-        self.parts.iter().flat_map(move |part| {
+        let parts = if matches!(field, Field::Referral) { &self.referred } else { &self.parts };
+        parts.iter().flat_map(move |part| {
             let postings = part.segment.postings(field, term);
             postings.filter_map(|(member, count)| Some((part.positions[member]? as usize, count)))
         })

@@ -32,7 +32,7 @@ pub struct Hit {
     /// Where the document's id stands in the `ids` that made the index.
     pub position: usize,
     pub score: f32,
-    /// False when the document shares too little with the query to be called a match.
+    /// False when the document shares too little with the query to be called a match. It does not decide the order.
     pub strong: bool,
 }
 

@@ -7,13 +7,10 @@ const LONGEST_LIST: usize = 8 * 1024;
 
 /// The documents that the query names, as a whole or as a list, each with 2 for its own name or 1 for an alias.
 pub fn named(index: &Index, query: &str) -> Vec<(usize, u16)> {
-    if query.len() > LONGEST_LIST {
+    if query.is_empty() || query.len() > LONGEST_LIST {
         return Vec::new();
     }
-    let bearers = |name: &str| -> Vec<_> {
-        let bare = text::bare_name(name);
-        index.postings(Field::ExactName, text::hash(&bare)).filter(|_| !bare.is_empty()).collect()
-    };
+    let bearers = |name: &str| -> Vec<_> { index.postings(Field::ExactName, text::name_term(name)).collect() };
     let whole = bearers(query);
     if !whole.is_empty() {
         return whole;

@@ -22,6 +22,8 @@ pub struct Concept {
     pub weight: f32,
     /// Whether it tells what the message is about.
     pub topical: bool,
+    /// False for a pair of Chinese characters that may only be the end of one word and the start of the next.
+    pub is_word: bool,
     /// The query's own wording comes first.
     pub wordings: Vec<Wording>,
 }
@@ -119,6 +121,8 @@ fn concept(words: &[String], terms: &[Term], others: &[&Phrase], weight: f32) ->
     for other in others {
         if wordings.iter().all(|wording| wording.terms != other.terms) {
             let weight = if other.is_chinese() == unspaced { SYNONYM } else { TRANSLATION };
+            // The pairs of a long Chinese word overlap, and say less than as many words do.
+            let weight = if other.is_chinese() { weight / (other.terms.len() as f32).sqrt() } else { weight };
             wordings.push(Wording { terms: other.terms.clone(), weight, unspaced: other.is_chinese() });
         }
     }
@@ -128,5 +132,11 @@ fn concept(words: &[String], terms: &[Term], others: &[&Phrase], weight: f32) ->
         words.join(" ")
     };
     let in_english = others.first().filter(|_| unspaced).map_or(text.as_str(), |other| other.text);
-    Concept { topical: !text::is_everyday(in_english), text, weight, wordings }
+    Concept {
+        is_word: !unspaced || !others.is_empty(),
+        topical: !text::is_everyday(in_english),
+        text,
+        weight,
+        wordings,
+    }
 }

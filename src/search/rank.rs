@@ -1,6 +1,6 @@
 //! Scores documents against a query: BM25 over the head and over the whole text, raised where the name is asked for.
 
-use std::cmp::Reverse;
+use std::mem::{replace, take};
 
 use super::query::{self, Concept, Wording};
 use super::segment::Field;
@@ -9,46 +9,60 @@ use super::{Hit, Index, names};
 
 const SATURATION: f32 = 2.0;
 /// Each field with its weight, and how far its length counts against a document.
-const FIELDS: [(Field, f32, f32); 2] = [(Field::Head, 0.4, 0.5), (Field::Whole, 0.6, 0.9)];
+const FIELDS: [(Field, f32, f32); 3] = [(Field::Referral, 0.2, 0.0), (Field::Head, 0.4, 0.5), (Field::Whole, 0.6, 0.9)];
 /// What a document gains when the query has every word of its name.
 const NAME_BONUS: f32 = 0.4;
 /// Keeps Chinese words rare in a library with only a few Chinese documents.
 const UNSPACED_PRIOR: usize = 50;
 
-/// The least share of the query that a strong match accounts for.
-const STRONG_FIT: f32 = 0.6;
+/// The least share of the query that a strong match has.
+const STRONG_COVERAGE: f32 = 0.55;
+/// What an everyday word or a doubtful pair counts for in that share.
+const MINOR_CONCEPT: f32 = 0.25;
 /// A score that several rare words add up to, strong whatever else the query says.
 const STRONG_SCORE: f32 = 2.5;
 
 const SUGGESTIONS: usize = 5;
+/// The least score of a suggestion that the message names, or whose head has two of its topical words.
 const SUGGESTED_SCORE: f32 = 1.2;
 /// A suggestion scores at least this share of the best one.
 const SUGGESTED_SHARE: f32 = 0.6;
+
+/// By position.
+struct Scores {
+    /// A word that only one document has, once in its head, gives about 1 in a library of any size.
+    scores: Vec<f32>,
+    /// The share of the query that the document has, with rare words counting for more.
+    coverage: Vec<f32>,
+}
 
 impl Index {
     /// Every match that `allow` admits, best first.
     pub fn search(&self, query: &str, allow: impl Fn(usize) -> bool) -> Vec<Hit> {
         let concepts = query::read_typed(self, query);
-        let mut scores = self.scores(&concepts);
-        let strong = STRONG_SCORE.min(STRONG_FIT * self.demand(&concepts));
+        let Scores { mut scores, coverage } = self.scores(&concepts);
+        // Above every other score, and an own name above an alias.
         let step = scores.iter().copied().fold(STRONG_SCORE, f32::max);
         for (position, rank) in names::named(self, query) {
             scores[position] += step * f32::from(rank) * 2.0;
         }
-        ranked(scores, strong, |position, _| allow(position))
+        ranked(&scores, allow, |position| scores[position] >= STRONG_SCORE || coverage[position] >= STRONG_COVERAGE)
     }
 
     /// At most five strong matches for a user's message, and none for small talk.
     pub fn suggest(&self, message: &str, allow: impl Fn(usize) -> bool) -> Vec<Hit> {
         let mut concepts = query::read(message);
-        let scores = self.scores(&concepts);
+        let scores = self.scores(&concepts).scores;
         concepts.retain(|concept| concept.topical);
         let (in_head, in_name) = (self.matches(Field::Head, &concepts), self.matches(Field::Name, &concepts));
-        let is_about = |position: usize, score: f32| {
-            let is_named = in_name[position] >= self.members[position].lengths[Field::Name as usize].max(1);
-            score >= STRONG_SCORE || (score >= SUGGESTED_SCORE && (in_head[position] > 1 || is_named))
+        let is_about = |position: usize| {
+            // A name speaks for itself when the message has all of it, or is about little else.
+            let name = self.lengths[Field::Name as usize][position] as usize;
+            let is_named = in_name[position] >= name.min(concepts.len()).max(1);
+            let least = if is_named || in_head[position] > 1 { SUGGESTED_SCORE } else { STRONG_SCORE };
+            scores[position] >= least && (is_named || concepts.len() > 1)
         };
-        let mut hits = ranked(scores, 0.0, |position, score| is_about(position, score) && allow(position));
+        let mut hits = ranked(&scores, |position| is_about(position) && allow(position), |_| true);
         hits.truncate(SUGGESTIONS);
         let least = hits.first().map_or(0.0, |best| best.score * SUGGESTED_SHARE);
         hits.retain(|hit| hit.score >= least);
@@ -57,30 +71,32 @@ impl Index {
 
     /// The query's words that the document matched.
     pub fn explain(&self, query: &str, position: usize) -> Vec<String> {
-        let has = |term| self.postings(Field::Whole, term).any(|(other, _)| other == position);
+        let has = |term| {
+            FIELDS.iter().flat_map(|&(field, ..)| self.postings(field, term)).any(|(other, _)| other == position)
+        };
         let matched = query::read_typed(self, query).into_iter().filter(|concept| concept.terms().any(has));
         matched.map(|concept| concept.text).collect()
     }
 
-    /// By position. A word that only one document has, once in its head, gives about 1 in a library of any size.
-    fn scores(&self, concepts: &[Concept]) -> Vec<f32> {
-        let zeros = || vec![0.0; self.members.len()];
-        let (mut scores, mut best, mut current) = (zeros(), zeros(), zeros());
+    fn scores(&self, concepts: &[Concept]) -> Scores {
+        let [mut scores, mut coverage, mut best, mut current] = [(); 4].map(|()| vec![0.0; self.ids.len()]);
         let mut postings = Vec::new();
+        let mut demands = 0.0;
         for concept in concepts {
-            if let [only] = concept.wordings.as_slice() {
-                self.add(only, concept.weight, &mut postings, &mut scores);
-                continue;
-            }
+            let rarity = self.add(&concept.wordings[0], &mut postings, &mut best);
             // A document that words a concept in two ways is no more about it.
-            for wording in &concept.wordings {
-                self.add(wording, concept.weight, &mut postings, &mut current);
-                best.iter_mut()
-                    .zip(&mut current)
-                    .for_each(|(best, current)| *best = std::mem::take(current).max(*best));
+            for wording in &concept.wordings[1..] {
+                self.add(wording, &mut postings, &mut current);
+                best.iter_mut().zip(&mut current).for_each(|(best, current)| *best = take(current).max(*best));
             }
-            scores.iter_mut().zip(&mut best).for_each(|(score, best)| *score += std::mem::take(best));
+            let demand = concept.weight * rarity * if concept.topical && concept.is_word { 1.0 } else { MINOR_CONCEPT };
+            demands += demand;
+            for ((score, covered), best) in scores.iter_mut().zip(&mut coverage).zip(&mut best) {
+                *covered += if *best > 0.0 { demand } else { 0.0 };
+                *score += concept.weight * take(best);
+            }
         }
+        coverage.iter_mut().for_each(|covered| *covered /= demands);
         let mut terms: Vec<Term> = concepts.iter().flat_map(Concept::close_terms).collect();
         terms.sort_unstable();
         terms.dedup();
@@ -89,59 +105,61 @@ impl Index {
             .iter()
             .flat_map(|&term| self.postings(Field::Name, term))
             .for_each(|(position, _)| in_name[position] += 1.0);
-        for ((score, found), member) in scores.iter_mut().zip(in_name).zip(self.members.iter()) {
-            *score *= 1.0 + NAME_BONUS * (found / member.lengths[Field::Name as usize].max(1) as f32).powi(2);
+        for ((score, found), length) in scores.iter_mut().zip(in_name).zip(self.lengths[Field::Name as usize].iter()) {
+            *score *= 1.0 + NAME_BONUS * (found / length.max(1.0)).powi(2);
         }
-        scores
+        Scores { scores, coverage }
     }
 
-    fn add(&self, wording: &Wording, weight: f32, postings: &mut Vec<(usize, u16)>, scores: &mut [f32]) {
+    /// Adds what the wording gives each document, and tells how rare its last term is in the last field.
+    fn add(&self, wording: &Wording, postings: &mut Vec<(usize, u16)>, scores: &mut [f32]) -> f32 {
+        let mut rarity = 0.0;
         for &term in &wording.terms {
             for (field, field_weight, length_effect) in FIELDS {
                 postings.clear();
                 self.postings(field, term).for_each(|posting| postings.push(posting));
-                let rarity = self.rarity(postings.len(), wording.unspaced);
-                let most = weight * wording.weight * field_weight * rarity * (SATURATION + 1.0);
-                let per_word = SATURATION * length_effect / self.average_lengths[field as usize];
+                rarity = self.rarity(postings.len(), wording.unspaced);
+                let most = wording.weight * field_weight * rarity * (SATURATION + 1.0);
+                // Referrals have no length of their own, and need none.
+                let measured = if matches!(field, Field::Referral) { Field::Head } else { field } as usize;
+                let (lengths, per_word) =
+                    (&self.lengths[measured], SATURATION * length_effect / self.average_lengths[measured]);
                 for &(position, count) in postings.iter() {
-                    let (count, length) = (f32::from(count), self.members[position].lengths[field as usize] as f32);
-                    scores[position] += most * count / (count + SATURATION * (1.0 - length_effect) + per_word * length);
+                    let count = f32::from(count);
+                    scores[position] +=
+                        most * count / (count + SATURATION * (1.0 - length_effect) + per_word * lengths[position]);
                 }
             }
         }
+        rarity
     }
 
     /// 1 for a word that one document has. A Chinese word is measured among Chinese documents, or all would be rare.
     fn rarity(&self, documents: usize, unspaced: bool) -> f32 {
-        let all = self.members.len();
-        let peers = if unspaced { all.min(self.unspaced_members + UNSPACED_PRIOR).max(documents) } else { all };
+        let all = self.ids.len();
+        let peers = if unspaced { all.min(self.unspaced_documents + UNSPACED_PRIOR).max(documents) } else { all };
         ((peers as f32 + 1.0) / (documents.max(1) as f32 + 0.5)).ln() / ((all as f32 + 1.0) / 1.5).ln()
     }
 
-    /// How much the query asks for. A word that no document has asks for the most.
-    fn demand(&self, concepts: &[Concept]) -> f32 {
-        let rarity = |wording: &Wording| self.rarity(self.frequency(Field::Whole, wording.terms[0]), wording.unspaced);
-        let topical = concepts.iter().filter(|concept| concept.topical);
-        topical.map(|concept| concept.weight * rarity(&concept.wordings[0])).sum()
-    }
-
     /// By position, how many of the concepts the field has.
-    fn matches(&self, field: Field, concepts: &[Concept]) -> Vec<u32> {
-        let mut counts = vec![0; self.members.len()];
-        let mut last_concept = vec![usize::MAX; self.members.len()];
+    fn matches(&self, field: Field, concepts: &[Concept]) -> Vec<usize> {
+        let mut counts = vec![0; self.ids.len()];
+        let mut last_concept = vec![usize::MAX; self.ids.len()];
         for (at, concept) in concepts.iter().enumerate() {
             for (position, _) in concept.close_terms().flat_map(|term| self.postings(field, term)) {
-                counts[position] += u32::from(std::mem::replace(&mut last_concept[position], at) != at);
+                counts[position] += usize::from(replace(&mut last_concept[position], at) != at);
             }
         }
         counts
     }
 }
 
-fn ranked(scores: Vec<f32>, strong: f32, admit: impl Fn(usize, f32) -> bool) -> Vec<Hit> {
-    let matches = scores.into_iter().enumerate().filter(|&(position, score)| score > 0.0 && admit(position, score));
-    let mut hits: Vec<_> = matches.map(|(position, score)| Hit { position, score, strong: score >= strong }).collect();
-    // Positive floats sort as their bits do.
-    hits.sort_unstable_by_key(|hit| Reverse(u64::from(hit.score.to_bits()) << 32 | u64::from(!(hit.position as u32))));
-    hits
+fn ranked(scores: &[f32], admit: impl Fn(usize) -> bool, is_strong: impl Fn(usize) -> bool) -> Vec<Hit> {
+    let matches = (0..scores.len()).filter(|&position| scores[position] > 0.0 && admit(position));
+    // Positive floats sort as their bits do, and plain numbers sort several times faster than hits.
+    let mut order: Vec<u64> =
+        matches.map(|position| u64::from(!scores[position].to_bits()) << 32 | position as u64).collect();
+    order.sort_unstable();
+    let positions = order.into_iter().map(|key| key as u32 as usize);
+    positions.map(|position| Hit { position, score: scores[position], strong: is_strong(position) }).collect()
 }

@@ -1,5 +1,7 @@
 //! An immutable inverted index of a few hundred documents. Its small size lets a posting fit in two bytes.
 
+use std::ops::Range;
+
 use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
@@ -19,11 +21,17 @@ pub enum Field {
     Name,
     /// Each name as one term.
     ExactName,
+    /// The needs for which other documents refer to this one.
+    Referral,
 }
 
 impl Field {
     pub fn key(self, term: Term) -> u32 {
-        term << 2 | self as u32
+        // The body's terms are most of the keys, so they get half of the numbers and meet each other less.
+        match self {
+            Field::Whole => term << 1 | 1,
+            _ => term << 4 | (self as u32) << 1,
+        }
     }
 }
 
@@ -36,15 +44,29 @@ pub struct Member {
     pub unspaced: bool,
 }
 
+/// One description sending its readers to another document.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Referral {
+    /// The id of the document that refers.
+    pub from: u64,
+    /// A term of [`Field::ExactName`].
+    pub to: Term,
+    pub need: Vec<Term>,
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct Segment {
     pub members: Vec<Member>,
-    /// Sorted.
-    keys: Vec<u32>,
+    pub referrals: Vec<Referral>,
+    /// Sorted. These three hold little-endian numbers, so that saving and loading them is a copy.
+    #[serde(with = "flat")]
+    keys: Vec<[u8; 4]>,
     /// Where each key's postings end.
-    ends: Vec<u32>,
+    #[serde(with = "flat")]
+    ends: Vec<[u8; 4]>,
     /// A member's number above [`COUNT_BITS`] bits of count.
-    postings: Vec<u16>,
+    #[serde(with = "flat")]
+    postings: Vec<[u8; 2]>,
     /// The words of names and descriptions, sorted, each after a newline, for typos and unfinished words.
     vocabulary: String,
 }
@@ -61,18 +83,25 @@ impl Segment {
                 })
             };
             let numbers: Vec<_> = segment.members.iter().map(&mut renumber).collect();
-            for (at, &key) in segment.keys.iter().enumerate() {
-                let kept =
-                    segment.postings_at(at).filter_map(|(member, count)| Some(entry(key, numbers[member]?, count)));
+            for (at, key) in segment.keys.iter().copied().map(u32::from_le_bytes).enumerate() {
+                let kept = segment
+                    .postings_in(segment.range(at))
+                    .filter_map(|(member, count)| Some(entry(key, numbers[member]?, count)));
                 entries.extend(kept);
             }
             let is_kept = |term| segment.postings(Field::Head, term).any(|(member, _)| numbers[member].is_some());
             vocabulary.extend(segment.words_starting("").filter(|word| text::term(word).is_some_and(is_kept)));
         }
-        Segment::pack(members, entries, vocabulary)
+        let referrals = segments.iter().flat_map(|segment| &segment.referrals).filter(|referral| keep(referral.from));
+        Segment::pack(members, referrals.cloned().collect(), entries, vocabulary)
     }
 
-    pub fn pack(members: Vec<Member>, mut entries: Vec<u64>, mut vocabulary: Vec<&str>) -> Segment {
+    pub fn pack(
+        members: Vec<Member>,
+        referrals: Vec<Referral>,
+        mut entries: Vec<u64>,
+        mut vocabulary: Vec<&str>,
+    ) -> Segment {
         entries.sort_unstable();
         vocabulary.sort_unstable();
         vocabulary.dedup();
@@ -81,23 +110,40 @@ impl Segment {
         let (mut keys, mut ends, mut end) = (Vec::with_capacity(count), Vec::with_capacity(count), 0);
         for run in runs() {
             end += run.len() as u32;
-            keys.push((run[0] >> u16::BITS) as u32);
-            ends.push(end);
+            keys.push(u32::to_le_bytes((run[0] >> u16::BITS) as u32));
+            ends.push(u32::to_le_bytes(end));
         }
-        let postings = entries.iter().map(|&entry| entry as u16).collect();
+        let postings = entries.iter().map(|&entry| u16::to_le_bytes(entry as u16)).collect();
         let vocabulary = vocabulary.iter().flat_map(|word| ["\n", word]).collect();
-        Segment { members, keys, ends, postings, vocabulary }
+        Segment { members, referrals, keys, ends, postings, vocabulary }
     }
 
     /// The number of each member that has the term, and how often it has it.
     pub fn postings(&self, field: Field, term: Term) -> impl Iterator<Item = (usize, u16)> {
-        self.keys.binary_search(&field.key(term)).into_iter().flat_map(|at| self.postings_at(at))
+        self.postings_in(self.find(field.key(term)).map_or(0..0, |at| self.range(at)))
     }
 
-    fn postings_at(&self, at: usize) -> impl Iterator<Item = (usize, u16)> {
-        let start = at.checked_sub(1).map_or(0, |before| self.ends[before]);
-        let postings = &self.postings[start as usize..self.ends[at] as usize];
-        postings.iter().map(|posting| (usize::from(posting >> COUNT_BITS), posting & MOST_COUNT))
+    /// Keys are hashes and so evenly spread: two guesses from a key's value land beside it, with few cache misses.
+    fn find(&self, key: u32) -> Option<usize> {
+        let last = self.keys.len().checked_sub(1)?;
+        let key_at = |at: usize| u32::from_le_bytes(self.keys[at]);
+        let guess = |from: usize| {
+            let steps = ((i64::from(key) - i64::from(key_at(from))) * last as i64) >> u32::BITS;
+            from.saturating_add_signed(steps as isize).min(last)
+        };
+        let near = guess(guess(0));
+        let start = (0..=near).rfind(|&at| key_at(at) <= key)?;
+        (start..=last).find(|&at| key_at(at) >= key).filter(|&at| key_at(at) == key)
+    }
+
+    fn range(&self, at: usize) -> Range<usize> {
+        let end = |at: usize| u32::from_le_bytes(self.ends[at]) as usize;
+        at.checked_sub(1).map_or(0, end)..end(at)
+    }
+
+    fn postings_in(&self, range: Range<usize>) -> impl Iterator<Item = (usize, u16)> {
+        let postings = self.postings[range].iter().copied().map(u16::from_le_bytes);
+        postings.map(|posting| (usize::from(posting >> COUNT_BITS), posting & MOST_COUNT))
     }
 
     pub fn words_starting<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = &'a str> {
@@ -109,4 +155,16 @@ impl Segment {
 /// A key and its posting as one number, so that sorting groups them.
 pub fn entry(key: u32, member: usize, count: u16) -> u64 {
     u64::from(key) << u16::BITS | (member as u64) << COUNT_BITS | u64::from(count.min(MOST_COUNT))
+}
+
+mod flat {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer, const N: usize>(numbers: &[[u8; N]], to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_bytes(numbers.as_flattened())
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>, const N: usize>(from: D) -> Result<Vec<[u8; N]>, D::Error> {
+        Ok(<&[u8]>::deserialize(from)?.as_chunks().0.to_vec())
+    }
 }

@@ -1,14 +1,219 @@
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
 use super::*;
 
+/// Name, description and body.
+const LIBRARY: [(&str, &str, &str); 12] = [
+    ("pdf", "Fill in forms and rotate pages", "Uses AcroForm fields."),
+    ("pdf-merge", "Join PDF documents, PDF pages and PDF bookmarks", "PDF PDF PDF"),
+    ("biaoge", "合并多个表格", "按列对齐后写入新文件"),
+    (
+        "kubernetes-rollout",
+        "Deploy containers to a cluster and roll back safely",
+        "Run kubectl. Try again if it fails.",
+    ),
+    ("invoice-chaser", "Remind customers about overdue invoices. For bounced cheques, see ledger.", ""),
+    ("ledger", "Keep double-entry books", ""),
+    ("bird-songs", "Identify birds from recordings. Not for bats.", "Thanks to everyone who sent a file."),
+    ("night-wildlife", "Survey owls, moths, hedgehogs and bats after dusk", ""),
+    ("cpp-style", "House style for C++", ""),
+    ("c-style", "House style for C", ""),
+    ("menu-planner", "Plan a café's menu", "Calls getSeasonalProduce."),
+    ("fix", "Fix that typo and try the tests again", ""),
+];
+
+fn document((name, description, body): (&str, &str, &str)) -> Document {
+    Document { name: name.into(), aliases: Vec::new(), description: description.into(), body: body.into() }
+}
+
+fn index_of(documents: &[Document]) -> Index {
+    Index::default().with(&Vec::from_iter(0..documents.len() as u64), |at| documents[at].clone())
+}
+
+fn library() -> Index {
+    index_of(&LIBRARY.map(document))
+}
+
+fn names(hits: Vec<Hit>) -> Vec<&'static str> {
+    hits.iter().map(|hit| LIBRARY[hit.position].0).collect()
+}
+
 #[test]
-fn finds_by_stem_pair_prefix_typo_and_name() {
-    let rows = [("pdf", "Fill in forms"), ("tables", "合并多个表格"), ("pdf-merge", "Merge PDF documents")];
-    let load = |at: usize| Document { name: rows[at].0.into(), description: rows[at].1.into(), ..Document::default() };
-    let index = Index::default().with(&[7, 8], load).with(&[7, 8, 9], load);
-    let index = Index::from_bytes(&index.to_bytes()).unwrap();
-    for (query, first) in [("filling a form", 0), ("帮我合并表格", 1), ("docum", 2), ("docmuents", 2), ("PDF", 0)]
-    {
-        assert_eq!(index.search(query, |_| true)[0].position, first, "{query}");
+fn the_right_document_comes_first_as_a_strong_match() {
+    let index = library();
+    for (query, first) in [
+        ("filling a form", "pdf"),
+        ("ＰＤＦ", "pdf"),
+        ("PDF Merge", "pdf-merge"),
+        ("kubectl", "kubernetes-rollout"),
+        ("k8s", "kubernetes-rollout"),
+        ("kuber", "kubernetes-rollout"),
+        ("kuberentes rollout", "kubernetes-rollout"),
+        ("hedghogs", "night-wildlife"),
+        ("bats", "night-wildlife"),
+        ("c++ style", "cpp-style"),
+        ("cafe", "menu-planner"),
+        ("seasonal produce", "menu-planner"),
+        ("帮我合并表格", "biaoge"),
+        ("merge tables", "biaoge"),
+        ("提醒客户的发票", "invoice-chaser"),
+    ] {
+        let hits = index.search(query, |_| true);
+        assert_eq!(hits.first().map(|hit| (LIBRARY[hit.position].0, hit.strong)), Some((first, true)), "{query}");
     }
-    assert_eq!(index.suggest("thanks", |_| true), []);
+}
+
+#[test]
+fn a_query_with_no_good_match_has_no_strong_hit() {
+    let index = library();
+    let hits = index.search("knit wool sweaters for owls", |_| true);
+    assert!(!hits.is_empty() && hits.iter().all(|hit| !hit.strong));
+    for query in ["", " ?! ", "zzzz"] {
+        assert_eq!(index.search(query, |_| true), [], "{query}");
+    }
+}
+
+#[test]
+fn a_list_of_names_comes_first() {
+    let mut wanted = ["pdf", "ledger", "c-style", "fix", "biaoge", "bird-songs"];
+    let mut found = names(library().search(&wanted.join(", "), |_| true));
+    found[..6].sort_unstable();
+    wanted.sort_unstable();
+    assert_eq!(found[..6], wanted);
+}
+
+#[test]
+fn a_name_comes_before_an_alias_and_an_alias_before_the_rest() {
+    let mut documents =
+        [("other", "Read file, read file", ""), ("mcp__disk__read_file", "", ""), ("read-file", "", "")].map(document);
+    documents[1].aliases.push("read_file".into());
+    let hits = index_of(&documents).search("read_file", |_| true);
+    assert_eq!(hits.iter().map(|hit| hit.position).collect::<Vec<_>>(), [2, 1, 0]);
+}
+
+#[test]
+fn a_referral_counts_for_its_target_while_the_referrer_is_there() {
+    let index = library();
+    assert!(names(index.search("bounced cheques", |_| true)).contains(&"ledger"));
+    let without_referrer = index.with(&[0, 1, 2, 3, 5, 6, 7, 8], |_| unreachable!());
+    assert_eq!(without_referrer.search("bounced cheques", |_| true), []);
+}
+
+#[test]
+fn only_allowed_documents_are_given() {
+    assert_eq!(names(library().search("pdf", |position| position != 0)), ["pdf-merge"]);
+    assert_eq!(library().suggest("Chase our overdue invoices", |position| position != 4), []);
+}
+
+#[test]
+fn requests_get_suggestions_and_follow_ups_do_not() {
+    let index = library();
+    let after_a_paste = format!("{}\nDeploy these containers to the cluster", "0x7f3a lorem ipsum\n".repeat(6000));
+    for (message, suggested) in [
+        ("Some customers have overdue invoices, can you help?", &["invoice-chaser"][..]),
+        (&after_a_paste, &["kubernetes-rollout"]),
+        ("thanks!", &[]),
+        ("fix that typo", &[]),
+        ("try again", &[]),
+        ("好的，再试一下", &[]),
+    ] {
+        assert_eq!(names(index.suggest(message, |_| true)), suggested, "{}", text::start_of(message, 60));
+    }
+}
+
+#[test]
+fn the_request_outweighs_what_it_quotes() {
+    assert_eq!(
+        emphasis::passages("Don't cut it. Edit 'we sell the world's best tea' and 'FAQ' now"),
+        [("Don't cut it. ", 1.0), ("Edit ", 0.75), (" and 'FAQ' now", 0.75), ("we sell the world's best tea", 0.4)]
+    );
+}
+
+#[test]
+fn explanations_use_the_querys_own_words() {
+    assert_eq!(library().explain("deploying a spaceship 集群", 3), ["deploying", "集群"]);
+}
+
+#[test]
+fn topics_skip_boilerplate_and_words_that_cover_nothing_new() {
+    let names = ["video-expert", "video-cut", "videos", "tax-uk-expert", "tax-uk-filing", "expert"];
+    let found = topics(names.into_iter().map(|name| (name, "Use for gardening")), 10);
+    assert_eq!(found, [("video".into(), 3), ("tax".into(), 2), ("gardening".into(), 1)]);
+}
+
+#[test]
+fn every_glossary_phrase_can_be_found() {
+    for line in include_str!("glossary.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        let (english, chinese) = line.split_once(':').expect(line);
+        assert!(english.is_ascii() && chinese.split_whitespace().all(|word| word.chars().count() > 1), "{line}");
+        for terms in english.split(", ").chain(chinese.split_whitespace()).map(text::terms) {
+            assert_eq!(glossary::longest(&terms).map(|(length, _)| length), Some(terms.len()), "{line}");
+        }
+    }
+}
+
+fn numbered(id: u64) -> Document {
+    let (name, description, body) = LIBRARY[id as usize % LIBRARY.len()];
+    document((
+        &format!("{name}-{id}"),
+        &format!("{description} For owls, see ledger-5."),
+        &body.repeat(id as usize % 5),
+    ))
+}
+
+#[test]
+fn many_edits_read_one_document_each_and_leave_the_index_compact() {
+    let mut ids = Vec::from_iter(0..600);
+    let fresh = |ids: &[u64]| Index::default().with(ids, |at| numbered(ids[at]));
+    let mut index = fresh(&ids);
+    let loads = AtomicUsize::new(0);
+    for edit in 0..400 {
+        ids[edit * 7 % 600] = 600 + edit as u64;
+        index = index.with(&ids, |at| {
+            loads.fetch_add(1, Ordering::Relaxed);
+            numbered(ids[at])
+        });
+    }
+    assert_eq!(loads.into_inner(), 400);
+    assert!(index.to_bytes().len() < 2 * fresh(&ids).to_bytes().len());
+    assert_eq!(index.search("owls pdf 表格", |_| true), fresh(&ids).search("owls pdf 表格", |_| true));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn a_derived_or_reloaded_index_ranks_like_a_fresh_one(history in prop::collection::vec(prop::collection::vec(0..40u64, 0..30), 1..6)) {
+        let mut index = Index::default();
+        for ids in &history {
+            let load = |at: usize| numbered(ids[at]);
+            index = Index::from_bytes(&index.with(ids, load).to_bytes()).unwrap();
+            for query in ["owls and overdue invoices", "kuber", "合并 pdf", "ledger-5"] {
+                prop_assert_eq!(index.search(query, |_| true), Index::default().with(ids, load).search(query, |_| true));
+            }
+        }
+    }
+
+    #[test]
+    fn damaged_bytes_are_refused(at: prop::sample::Index, flip in 1..=u8::MAX) {
+        let mut bytes = library().to_bytes();
+        let at = at.index(bytes.len());
+        prop_assert!(Index::from_bytes(&bytes[..at]).is_none());
+        bytes[at] ^= flip;
+        prop_assert!(Index::from_bytes(&bytes).is_none());
+    }
+
+    #[test]
+    fn any_text_is_indexed_and_found_by_its_name(texts in prop::collection::vec("(\\PC|[ '\"“”`.;表格éA]|For | see |not for ){1,60}", 3)) {
+        let index = index_of(&[document(LIBRARY[0]), document((&texts[0], &texts[1], &texts[2]))]);
+        prop_assert_eq!(index.search(&texts[0], |_| true)[0].position, 1);
+        for text in texts.iter().map(|text| text.repeat(1 + text.len() % 2 * 200)) {
+            prop_assert!(index.search(&text, |_| true).iter().chain(&index.suggest(&text, |_| true)).all(|hit| hit.score.is_finite()));
+            index.explain(&text, 1);
+            topics([(text.as_str(), text.as_str())].into_iter(), 3);
+        }
+    }
 }

@@ -8,7 +8,7 @@ use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
 use xxhash_rust::xxh3::xxh3_64;
 
-/// The hash of a stem. A few words in ten thousand meet another's hash, which costs them a stray match.
+/// The hash of a stem. About one word in ten thousand meets another's, which costs it a stray match.
 pub type Term = u32;
 
 /// Longer runs of letters are hashes and encoded data.
@@ -53,9 +53,11 @@ pub fn is_unspaced(c: char) -> bool {
     matches!(c, '\u{3040}'..='\u{30fa}' | '\u{30fc}' | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7a3}' | '\u{20000}'..='\u{323af}')
 }
 
-/// A name without its case, width and punctuation, so that `Weekly Report` is `weekly-report`.
-pub fn bare_name(name: &str) -> String {
-    name.nfkc().flat_map(char::to_lowercase).filter(|&c| c.is_alphanumeric() || c == '+' || c == '#').collect()
+/// One term for a whole name without its case, width and punctuation, so that `Weekly Report` is `weekly-report`.
+pub fn name_term(name: &str) -> Term {
+    let letters = name.nfkc().flat_map(char::to_lowercase);
+    let bare: String = letters.filter(|&c| c.is_alphanumeric() || c == '+' || c == '#').collect();
+    hash(if bare.is_empty() { name } else { &bare })
 }
 
 /// At most the first `bytes` of the text.

@@ -1,22 +1,22 @@
 //! Sums up a library in a few words.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BTreeMap, BinaryHeap};
 
 use foldhash::HashMap;
 
 use super::{glossary, text};
 
 /// Words that names and descriptions use whatever their subject.
-const BOILERPLATE: &str = "advanced advisor agent analysis analyze assistant automation base basic best build builder \
-    claude cli comprehensive core create creator custom dev developer development engineer engineering expert gen \
+const BOILERPLATE: &str = "advanced advisor agent analysis analyze assistant base basic best build builder \
+    claude cli io comprehensive core create creator custom dev developer development engineer engineering expert gen \
     generate generator guide helper integration kit manage master mcp multi pattern practices pro skill specialist \
     support system tool toolkit workflow";
 
 #[derive(Default)]
 struct Topic {
-    /// The shortest spelling.
-    word: String,
+    /// How often each spelling occurs.
+    spellings: BTreeMap<String, usize>,
     /// The documents that have it in their name.
     documents: Vec<usize>,
 }
@@ -33,7 +33,7 @@ pub fn topics<'a>(documents: impl Iterator<Item = (&'a str, &'a str)>, count: us
     for (document, (name, description)) in documents.enumerate() {
         covered.push(false);
         let mut has_topic = false;
-        for source in [name, text::sentences(description).next().unwrap_or_default()] {
+        for source in [name, description] {
             text::words(source, |word| {
                 let judge = || topic_term(word).filter(|term| !boilerplate.contains(term));
                 let Some(term) = *terms.entry(word.to_owned()).or_insert_with(judge) else { return };
@@ -51,16 +51,19 @@ pub fn topics<'a>(documents: impl Iterator<Item = (&'a str, &'a str)>, count: us
 }
 
 fn topic_term(word: &str) -> Option<text::Term> {
-    let term = text::term(word).filter(|_| !text::is_everyday(word))?;
+    // "test" comes up anywhere, but "testing" is a subject.
+    let term = text::term(word).filter(|_| !text::is_everyday(word) || word.ends_with("ing"))?;
     // Most pairs of Chinese characters are not words.
     (!word.starts_with(text::is_unspaced) || glossary::longest(&[term]).is_some()).then_some(term)
 }
 
 impl Topic {
+    fn word(&self) -> Option<&String> {
+        self.spellings.iter().max_by_key(|&(word, count)| (count, Reverse(word.len()))).map(|(word, _)| word)
+    }
+
     fn add(&mut self, word: &str, document: usize) {
-        if self.word.is_empty() || (word.len(), word) < (self.word.len(), &self.word) {
-            self.word = word.to_owned();
-        }
+        *self.spellings.entry(word.to_owned()).or_default() += 1;
         if self.documents.last() != Some(&document) {
             self.documents.push(document);
         }
@@ -69,7 +72,7 @@ impl Topic {
 
 fn pick<'a>(topics: impl Iterator<Item = &'a Topic>, covered: &mut [bool], count: usize) -> Vec<(String, usize)> {
     let mut queue: BinaryHeap<_> =
-        topics.map(|topic| (topic.documents.len(), Reverse(&topic.word), &topic.documents)).collect();
+        topics.filter_map(|topic| Some((topic.documents.len(), Reverse(topic.word()?), &topic.documents))).collect();
     let mut picked = Vec::new();
     while picked.len() < count
         && let Some((promised, word, documents)) = queue.pop()
