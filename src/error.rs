@@ -95,3 +95,11 @@ impl From<io::Error> for Error {
         Self::failed(code, error.to_string())
     }
 }
+
+/// A bug of ours becomes an error, so that it cannot end DSH.
+pub fn catch_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(Error::failed("panic", format!("dsh-smc has a bug: {}", cause.unwrap_or("unknown cause"))))
+    })
+}

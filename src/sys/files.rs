@@ -66,14 +66,31 @@ pub fn create_private_dir(path: &Path) -> io::Result<()> {
     builder.recursive(true).create(path).map_err(named)
 }
 
+/// Opens a file for writing, without emptying it. A new one is for the owner alone.
+pub fn open_private(path: &Path) -> io::Result<std::fs::File> {
+    let mut options = fs_err::OpenOptions::new();
+    #[cfg(unix)]
+    fs_err::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    Ok(options.create(true).write(true).open(path)?.into())
+}
+
 /// Replaces `path` in one step with a file that only the owner can read. A link at `path` is written through.
 pub fn write_atomic(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    replace(path, bytes, std::fs::File::sync_data)
+}
+
+/// The same without waiting for the disk, for what can be made again after a power cut.
+pub fn write_cache(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    replace(path, bytes, |_| Ok(()))
+}
+
+fn replace(path: &Path, bytes: &[u8], sync: fn(&std::fs::File) -> io::Result<()>) -> io::Result<()> {
     let path = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
     create_private_dir(folder)?;
     let mut staged = tempfile::Builder::new().prefix(".smc-").tempfile_in(folder)?;
     staged.write_all(bytes)?;
-    staged.as_file().sync_data()?;
+    sync(staged.as_file())?;
     let staged = staged.into_temp_path();
     rename(&staged, &path)?;
     staged.keep().map(drop).map_err(|failed| failed.error)

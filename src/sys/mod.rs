@@ -4,3 +4,4 @@ pub mod files;
 pub mod links;
 pub mod modes;
 pub mod process;
+pub mod watch;

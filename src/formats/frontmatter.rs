@@ -1,0 +1,167 @@
+//! A skill's YAML frontmatter, read generously: where the whole is not YAML, each key is read by itself.
+
+use serde::{Deserialize, Deserializer};
+
+use crate::error::{Error, Result};
+use crate::limits;
+
+/// A Markdown file cut at its fences.
+#[derive(Debug, PartialEq)]
+pub struct Parts<'a> {
+    pub yaml: Option<&'a str>,
+    /// The line on which `yaml` starts.
+    pub first_line: usize,
+    pub body: &'a str,
+}
+
+pub fn split(text: &str) -> Result<Parts<'_>> {
+    let is_fence = |line: &str| line.trim_end() == "---";
+    let start = text.trim_start();
+    let opening = start.split_inclusive('\n').next().unwrap_or_default();
+    if !is_fence(opening) {
+        return Ok(Parts { yaml: None, first_line: 1, body: start });
+    }
+    let fence_line = text[..text.len() - start.len()].matches('\n').count() + 1;
+    let rest = &start[opening.len()..];
+    let mut end = 0;
+    for line in rest.split_inclusive('\n') {
+        if is_fence(line) {
+            if end > limits::FRONTMATTER_BYTES {
+                let message = format!("the frontmatter is longer than {} bytes", limits::FRONTMATTER_BYTES);
+                return Err(Error::conflict("too-large", message).on_line(fence_line));
+            }
+            return Ok(Parts { yaml: Some(&rest[..end]), first_line: fence_line + 1, body: &rest[end + line.len()..] });
+        }
+        end += line.len();
+    }
+    Err(Error::conflict("unclosed-frontmatter", "the frontmatter never ends; close it with a line of ---")
+        .on_line(fence_line))
+}
+
+/// The keys that we use, as written. Nothing else is built, so that YAML aliases cannot multiply.
+#[derive(Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Fields {
+    pub name: Option<String>,
+    pub description: Option<String>,
+    #[serde(rename = "whenToUse")]
+    pub when_to_use: Option<String>,
+    #[serde(rename = "disable-model-invocation", deserialize_with = "present")]
+    pub disable_model_invocation: Option<String>,
+    #[serde(rename = "user-invocable", deserialize_with = "present")]
+    pub user_invocable: Option<String>,
+    #[serde(rename = "disableModelInvocation", deserialize_with = "present")]
+    pub old_disable_model_invocation: Option<String>,
+    #[serde(rename = "modelInvocable", deserialize_with = "present")]
+    pub old_model_invocable: Option<String>,
+    #[serde(rename = "userInvocable", deserialize_with = "present")]
+    pub old_user_invocable: Option<String>,
+}
+
+/// A restriction with an empty value is there, and unreadable; it is not absent.
+fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    String::deserialize(deserializer).map(Some)
+}
+
+const TEXT_KEYS: [&str; 3] = ["name", "description", "whenToUse"];
+const RESTRICTION_KEYS: [&str; 5] =
+    ["disable-model-invocation", "user-invocable", "disableModelInvocation", "modelInvocable", "userInvocable"];
+
+impl Fields {
+    fn slot(&mut self, key: &str) -> Option<&mut Option<String>> {
+        Some(match key {
+            "name" => &mut self.name,
+            "description" => &mut self.description,
+            "whenToUse" => &mut self.when_to_use,
+            "disable-model-invocation" => &mut self.disable_model_invocation,
+            "user-invocable" => &mut self.user_invocable,
+            "disableModelInvocation" => &mut self.old_disable_model_invocation,
+            "modelInvocable" => &mut self.old_model_invocable,
+            "userInvocable" => &mut self.old_user_invocable,
+            _ => return None,
+        })
+    }
+}
+
+/// The fields, and a note with its line when they had to be repaired.
+pub fn read(yaml: &str, first_line: usize) -> (Fields, Option<Error>) {
+    let error = match serde_yaml::from_str::<Option<Fields>>(yaml) {
+        Ok(fields) => return (fields.unwrap_or_default(), None),
+        Err(error) => error,
+    };
+    let mut fields = Fields::default();
+    let mut first_broken = None;
+    for block in blocks(yaml) {
+        let parsed = serde_yaml::from_str::<Fields>(&block.text).ok();
+        if parsed.is_none() {
+            first_broken.get_or_insert(block.line);
+        }
+        let value = parsed.and_then(|mut parsed| parsed.slot(block.key)?.take()).unwrap_or_else(|| block.plain_value());
+        match fields.slot(block.key) {
+            Some(slot @ None) => *slot = Some(value),
+            // Two values that disagree leave a restriction unreadable.
+            Some(Some(first)) if *first != value && !TEXT_KEYS.contains(&block.key) => first.clear(),
+            _ => {}
+        }
+    }
+    let line = first_broken.or(error.location().map(|at| at.line().saturating_sub(1))).unwrap_or(0);
+    let cause = error.to_string();
+    let cause = cause.split(" at line ").next().unwrap_or_default();
+    let message = format!("the frontmatter is not valid YAML ({cause}); it was read as text. Quote the value");
+    (fields, Some(Error::conflict("repaired-yaml", message).on_line(first_line + line)))
+}
+
+/// One top-level key with the lines below it, respelt so that it can be parsed alone.
+pub struct Block<'a> {
+    pub key: &'a str,
+    /// Counted from zero.
+    pub line: usize,
+    pub text: String,
+}
+
+impl Block<'_> {
+    fn plain_value(&self) -> String {
+        let value = self.text[self.key.len() + 1..].split_whitespace().collect::<Vec<_>>().join(" ");
+        let is_block_indicator = |word: &str| matches!(word, ">" | ">-" | ">+" | "|" | "|-" | "|+");
+        match value.split_once(' ') {
+            Some((first, rest)) if is_block_indicator(first) => rest.to_owned(),
+            _ => value,
+        }
+    }
+}
+
+pub fn blocks(yaml: &str) -> Vec<Block<'_>> {
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let is_content = |line: &&str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
+    let margin = yaml.lines().find(is_content).map_or(0, indent);
+    let mut blocks: Vec<Block> = Vec::new();
+    for (number, line) in yaml.lines().enumerate() {
+        // A restriction counts however it is indented: broken YAML must not swallow it.
+        match key_and_value(line).filter(|(key, _)| indent(line) <= margin || RESTRICTION_KEYS.contains(key)) {
+            Some((key, value)) => blocks.push(Block { key, line: number, text: format!("{key}: {value}\n") }),
+            None if line.starts_with('#') => {}
+            None => {
+                if let Some(block) = blocks.last_mut() {
+                    block.text += &format!(" {}\n", line.replace('\t', "  "));
+                }
+            }
+        }
+    }
+    blocks
+}
+
+fn key_and_value(line: &str) -> Option<(&str, &str)> {
+    let (key, value) = line.split_once([':', '：'])?;
+    let key = key.trim().trim_matches(['"', '\'']);
+    let is_key = !key.is_empty() && key.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'));
+    is_key.then(|| (key, value.trim()))
+}
+
+/// The booleans that DSH accepts.
+pub fn boolean(text: &str) -> Option<bool> {
+    match text.trim().to_ascii_lowercase().as_str() {
+        "true" | "yes" | "on" | "1" => Some(true),
+        "false" | "no" | "off" | "0" => Some(false),
+        _ => None,
+    }
+}

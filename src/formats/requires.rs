@@ -1,0 +1,1 @@
+//! What a skill declares that it needs.

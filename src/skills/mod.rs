@@ -1,0 +1,9 @@
+//! The skill library as it is on disk: read, named, and kept fresh. Nothing here writes.
+
+pub mod ledger;
+pub mod library;
+pub mod manifest;
+pub mod scan;
+pub mod skill;
+pub mod slug;
+pub mod snapshot;

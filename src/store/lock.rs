@@ -1,0 +1,34 @@
+//! The lock that every writer of the store holds, across threads and processes.
+
+use std::fs::TryLockError;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::sys::files;
+
+/// Released when dropped, and by the OS when the process dies, so it is never left over.
+#[must_use]
+pub struct Lock {
+    _file: std::fs::File,
+}
+
+impl Lock {
+    pub fn acquire(store: &Path) -> Result<Self> {
+        files::create_private_dir(store)?;
+        let path = store.join(".lock");
+        let file = files::open_private(&path)?;
+        let deadline = Instant::now() + Duration::from_secs(limits::LOCK_WAIT_SECONDS);
+        loop {
+            match file.try_lock() {
+                Ok(()) => return Ok(Self { _file: file }),
+                Err(TryLockError::Error(error)) => return Err(Error::from(error).at(path)),
+                Err(TryLockError::WouldBlock) if Instant::now() > deadline => {
+                    return Err(Error::conflict("busy", "another process is changing the store; try again").at(path));
+                }
+                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(2)),
+            }
+        }
+    }
+}

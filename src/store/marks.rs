@@ -1,0 +1,30 @@
+//! What the store remembers about single skills, by their keys.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::record::Version;
+
+/// `skills-marks.json`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Marks {
+    pub version: Version,
+    /// Switched off, although DSH's roots hold them.
+    pub off: BTreeSet<String>,
+    pub pinned: BTreeSet<String>,
+    #[serde(flatten)]
+    pub rest: Map<String, Value>,
+}
+
+/// `usage.json`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Usage {
+    pub version: Version,
+    pub loads: BTreeMap<String, u64>,
+    #[serde(flatten)]
+    pub rest: Map<String, Value>,
+}

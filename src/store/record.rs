@@ -1,0 +1,125 @@
+//! One JSON file of the store. A file that does not parse is reported and left alone, never taken for empty.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use parking_lot::{Mutex, MutexGuard};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::lock::Lock;
+use crate::error::{Error, Result};
+use crate::formats::json;
+use crate::limits;
+use crate::sys::files::{self, Stamp};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Version(u32);
+
+impl Default for Version {
+    fn default() -> Self {
+        Self(1)
+    }
+}
+
+pub struct Record<T> {
+    path: PathBuf,
+    cache: Mutex<Cache<T>>,
+}
+
+#[derive(Default)]
+struct Cache<T> {
+    stamp: Option<Stamp>,
+    value: Arc<T>,
+    problem: Option<Error>,
+}
+
+impl<T: Clone + Default + PartialEq + Serialize + DeserializeOwned> Record<T> {
+    pub fn new(path: PathBuf) -> Self {
+        Self { path, cache: Mutex::default() }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// What the file holds now or, while it is broken, what it last held. The same `Arc` until that changes.
+    pub fn get(&self) -> Arc<T> {
+        self.current().value.clone()
+    }
+
+    /// What the file holds now. For those who are about to act on it.
+    pub fn strict(&self) -> Result<Arc<T>> {
+        let cache = self.current();
+        cache.problem.clone().map_or_else(|| Ok(cache.value.clone()), Err)
+    }
+
+    /// `None` while there is no file.
+    pub fn stamp(&self) -> Option<Stamp> {
+        self.current().stamp
+    }
+
+    /// Applies `change` to what is on disk, and writes the result if it differs.
+    pub fn update<R>(&self, _held: &Lock, change: impl FnOnce(&mut T) -> Result<R>) -> Result<R> {
+        let before = self.strict()?;
+        let mut after = T::clone(&before);
+        let result = change(&mut after)?;
+        if after != *before {
+            let text = serde_json::to_string_pretty(&after).map_err(|e| Error::failed("io", e.to_string()))? + "\n";
+            let mut cache = self.cache.lock();
+            files::write_atomic(&self.path, text.as_bytes())?;
+            *cache = Cache { stamp: Stamp::of(&self.path), value: Arc::new(after), problem: None };
+            self.keep_copy(&text);
+        }
+        Ok(result)
+    }
+
+    fn current(&self) -> MutexGuard<'_, Cache<T>> {
+        let mut cache = self.cache.lock();
+        let stamp = Stamp::of(&self.path);
+        if stamp == cache.stamp {
+            return cache;
+        }
+        let is_first_read = std::mem::replace(&mut cache.stamp, stamp).is_none();
+        match stamp.map(|_| read(&self.path)).transpose() {
+            Ok(None) => *cache = Cache::default(),
+            Ok(Some((value, text))) => {
+                (cache.value, cache.problem) = (Arc::new(value), None);
+                self.keep_copy(&text);
+            }
+            Err(problem) => {
+                cache.problem = Some(problem);
+                if is_first_read && let Ok((value, _)) = read(&self.copy_path()) {
+                    cache.value = Arc::new(value);
+                }
+            }
+        }
+        cache
+    }
+
+    /// The last good text, which serves when the file is found broken at a start.
+    fn copy_path(&self) -> PathBuf {
+        self.path.with_file_name(".last-good").join(self.path.file_name().unwrap_or_default())
+    }
+
+    fn keep_copy(&self, text: &str) {
+        let path = self.copy_path();
+        if !std::fs::read(&path).is_ok_and(|kept| kept == text.as_bytes()) {
+            // A store that is read-only still serves.
+            let _ = files::write_cache(&path, text.as_bytes());
+        }
+    }
+}
+
+/// Parses a JSON file, with an error that names the file and the line.
+pub fn read<T: DeserializeOwned>(path: &Path) -> Result<(T, String)> {
+    let text = files::read_text(path, limits::RECORD_BYTES)?;
+    match serde_json::from_str(&text) {
+        Ok(value) => Ok((value, text)),
+        Err(error) => {
+            let cause = json::cause(&error);
+            let message = format!("{cause}. The file is left as it is; mend it or move it away");
+            Err(Error::conflict("broken-record", message).at(path).on_line(error.line()))
+        }
+    }
+}
