@@ -1,0 +1,7 @@
+//! Listing, registering and probing CLIs.
+
+use super::operation::Operation;
+
+pub fn operations() -> Vec<Operation> {
+    Vec::new()
+}

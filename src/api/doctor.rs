@@ -1,0 +1,7 @@
+//! Every problem, with its fix.
+
+use super::operation::Operation;
+
+pub fn operations() -> Vec<Operation> {
+    Vec::new()
+}

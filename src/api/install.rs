@@ -1,0 +1,7 @@
+//! Installing and updating skills.
+
+use super::operation::Operation;
+
+pub fn operations() -> Vec<Operation> {
+    Vec::new()
+}

@@ -1,0 +1,128 @@
+use serde_json::json;
+
+use super::{skills, tool};
+use crate::testing::{Home, column};
+
+#[test]
+fn every_root_and_shape_is_found() {
+    let home = Home::new();
+    home.skill("work/.dsh/skills/a", "a", "A");
+    home.skill("work/.agents/skills/b", "b", "B");
+    home.skill(".dsh/skills/ops/db/backup", "backup", "Backs up");
+    home.skill(".dsh/skills/ops/db/backup/examples/inner", "inner", "Part of backup");
+    home.skill(".dsh/skills/.system/hidden", "hidden", "DSH's own");
+    home.write(".dsh/skills/ops/DESCRIPTION.md", "# Ops\n\nRunning things.\n\nMore.");
+    home.write(".dsh/skills/README.md", "My skills");
+    home.write(".agents/skills/flat.md", "---\nname: flat\ndescription: Flat\n---\n");
+    home.skill(".dsh/S-M-C/skills/tide-2", "tide", "Stored");
+    let list = skills(&home);
+    let rows = &list["items"];
+    assert_eq!(column(rows, "slug"), ["a", "b", "backup", "flat", "ops", "tide-2"]);
+    assert_eq!(
+        column(rows, "source"),
+        ["project-dsh", "project-agents", "user-dsh", "user-agents", "user-dsh", "store"]
+    );
+    assert_eq!(column(rows, "kind"), ["bundle", "bundle", "bundle", "file", "container", "bundle"]);
+    assert_eq!((&rows[4]["description"], &rows[4]["notes"]), (&json!("Running things."), &json!([])));
+    assert_eq!((&rows[5]["linked"], &list["problems"]), (&json!(false), &json!([])));
+    assert_eq!(home.call("/skills", json!({}))["items"].as_array().unwrap().len(), 4);
+}
+
+#[test]
+fn a_file_saved_on_windows_reads_like_the_clean_one() {
+    let home = Home::new();
+    let text = "\u{feff}---\r\nname: tide\r\ndescription: Marées\r\n---\r\nHigh\r\nwater\r\n";
+    for bytes in [text.as_bytes().to_vec(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
+        home.write(".dsh/skills/mes marées/SKILL.md", bytes);
+        let skill = &home.call("/skills/read", json!({ "slug": "tide" }))["skill"];
+        assert_eq!(
+            [&skill["description"], &skill["content"], &skill["notes"]],
+            [&json!("Marées"), &json!("High\nwater"), &json!([])]
+        );
+    }
+    home.write(".dsh/skills/mes marées/SKILL.md", b"---\nname: tide\ndescription: Mar\xe9es\n---\n");
+    let problem = &skills(&home)["problems"][0];
+    assert_eq!((&problem["code"], &problem["line"]), (&json!("not-utf8"), &json!(3)));
+}
+
+#[test]
+fn namesakes_are_both_addressable_and_a_repair_takes_no_name() {
+    let home = Home::new();
+    home.skill(".dsh/skills/a", "Review", "Repaired");
+    home.skill(".agents/skills/review", "review", "The user's");
+    home.skill(".agents/skills/index", "smc-skill-index", "Not ours");
+    let rows = &skills(&home)["items"];
+    assert_eq!(column(rows, "description"), ["The user's", "Repaired", "Not ours"]);
+    assert_eq!(column(&rows[1]["notes"], "code"), ["repaired-name", "shadowed"]);
+    assert_ne!(rows[2]["slug"], "smc-skill-index");
+
+    home.skill("work/.dsh/skills/review", "review", "The project's");
+    for row in skills(&home)["items"].as_array().unwrap() {
+        let loaded = tool(&home, "skill", json!({ "name": row["slug"] }));
+        assert_eq!(loaded["content"], format!("How to: {}", row["description"].as_str().unwrap()));
+    }
+    assert_eq!(tool(&home, "skill", json!({ "name": "review" }))["content"], "How to: The project's");
+}
+
+#[test]
+fn a_copy_of_the_same_skill_is_offered_once() {
+    let home = Home::new();
+    home.skill(".dsh/skills/tide", "tide", "Tides");
+    home.skill(".agents/skills/tide", "tide", "Tides");
+    assert_eq!(column(&tool(&home, "skill_query", json!({}))["skills"], "slug"), ["tide"]);
+    assert_eq!(column(&skills(&home)["items"][1]["notes"], "code"), ["duplicate"]);
+}
+
+#[test]
+fn one_project_cannot_load_anothers_skill() {
+    let home = Home::new();
+    home.skill("other/.dsh/skills/deploy", "deploy", "Theirs");
+    assert_eq!(column(&home.call("/skills", json!({ "cwd": home.path("other") }))["items"], "slug"), ["deploy"]);
+    assert_eq!(tool(&home, "skill", json!({ "name": "deploy" }))["code"], "unknown-skill");
+}
+
+#[test]
+fn the_home_folder_is_no_project() {
+    let home = Home::new();
+    home.skill(".dsh/skills/tide", "tide", "Tides");
+    assert_eq!(column(&home.call("/skills", json!({ "cwd": "~" }))["items"], "level"), ["user"]);
+}
+
+#[test]
+fn only_a_known_skill_can_be_read() {
+    let home = Home::new();
+    home.skill(".dsh/skills/tide", "tide", "Tides");
+    home.write(".dsh/skills/tide/secret.txt", "secret");
+    let read = |path: &str| home.ask("/skills/read", json!({ "path": home.path(path) }));
+    assert_eq!(read(".dsh/skills/tide/SKILL.md")["skill"]["content"], "How to: Tides");
+    assert_eq!(read(".dsh/skills/tide/secret.txt")["code"], "unknown-skill");
+}
+
+#[test]
+fn names_in_any_script_load_and_are_searchable() {
+    let home = Home::new();
+    home.skill(".dsh/skills/one", "周报助手", "合并多个表格");
+    home.skill(".dsh/skills/two", "Weekly Report", "Sums up the week");
+    let first = |query: &str| tool(&home, "skill_query", json!({ "query": query }))["skills"][0].clone();
+    assert_eq!(first("帮我合并表格")["name"], "周报助手");
+    assert_eq!(first("Weekly Report")["slug"], "weekly-report");
+    assert_eq!(tool(&home, "skill", json!({ "name": first("周报助手")["slug"] }))["content"], "How to: 合并多个表格");
+}
+
+#[cfg(unix)]
+#[test]
+fn links_are_followed_once_and_cannot_leak_a_private_file() {
+    let home = Home::new();
+    home.skill("elsewhere/tide", "tide", "Tides");
+    home.write(".ssh/key", "private words");
+    fs_err::create_dir_all(home.path(".dsh/skills/leak")).unwrap();
+    for (target, link) in
+        [("elsewhere/tide", "tide"), ("gone", "dangling"), (".dsh/skills", "loop"), (".ssh/key", "leak/SKILL.md")]
+    {
+        std::os::unix::fs::symlink(home.path(target), home.path(".dsh/skills").join(link)).unwrap();
+    }
+    let list = skills(&home);
+    assert_eq!(column(&list["items"], "slug"), ["tide"]);
+    assert_eq!(column(&list["problems"], "code")[..2], ["dangling-link", "not-a-skill"]);
+    assert!(!list.to_string().contains("private words"));
+}

@@ -1,0 +1,16 @@
+//! The MCP servers that are defined, globally and in projects.
+
+use crate::error::Error;
+use crate::store::layout::Layout;
+
+pub struct State {}
+
+impl State {
+    pub fn new(_layout: &Layout) -> Self {
+        Self {}
+    }
+
+    pub fn broken_records(&self) -> Vec<Error> {
+        Vec::new()
+    }
+}

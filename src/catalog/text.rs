@@ -1,0 +1,39 @@
+//! Makes other people's text fit a line, and keeps it inside our frames.
+
+use super::tokens;
+
+/// Stock DSH cuts descriptions here too.
+const DESCRIPTION_CHARS: usize = 500;
+pub const ELLIPSIS: &str = "...";
+
+/// A description as stock DSH would list it.
+pub fn in_full(description: &str) -> String {
+    let line = description.split_whitespace().collect::<Vec<_>>().join(" ");
+    if line.chars().count() <= DESCRIPTION_CHARS {
+        return line;
+    }
+    line.chars().take(DESCRIPTION_CHARS - ELLIPSIS.len()).chain(ELLIPSIS.chars()).collect()
+}
+
+/// A description of at most about `limit` tokens, cut between words where it has any.
+pub fn shortened(description: &str, limit: usize) -> String {
+    let full = in_full(description);
+    if tokens::estimate(&full) <= limit {
+        return full;
+    }
+    let start = tokens::prefix(&full, limit.saturating_sub(2));
+    let whole_words = start.trim_end_matches(|c: char| c.is_ascii_alphanumeric());
+    let kept = if whole_words.len() * 2 > start.len() { whole_words } else { start };
+    format!("{}{ELLIPSIS}", kept.trim_end_matches([' ', ',', '.']))
+}
+
+pub fn escape(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}
+
+/// A skill's instructions are passed on as written, but for the tags that would end the block they are in.
+pub fn contain(body: &str) -> String {
+    ["skill_instructions", "skill_content"]
+        .iter()
+        .fold(body.to_owned(), |body, tag| body.replace(&format!("</{tag}"), &format!("&lt;/{tag}")))
+}

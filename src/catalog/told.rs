@@ -1,0 +1,38 @@
+//! What a conversation has been told. It is rebuilt from the messages that the model can still see,
+//! so a resume repeats nothing and a compaction brings the catalog back.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::message::{Part, Source};
+
+#[derive(Debug, Default)]
+pub struct Told {
+    pub has_catalog: bool,
+    /// Each listed name, with its description as it was shown.
+    pub listed: BTreeMap<String, String>,
+    pub suggested: BTreeSet<String>,
+}
+
+impl Told {
+    pub fn hear(&mut self, source: Source) {
+        if source.part == Part::Whole {
+            self.has_catalog = true;
+            self.listed.clear();
+        }
+        for name in &source.removed {
+            self.listed.remove(name);
+            self.suggested.remove(name);
+        }
+        for line in source.entries {
+            if source.part == Part::Suggestions {
+                self.suggested.insert(line.name);
+            } else {
+                self.listed.insert(line.name, line.description);
+            }
+        }
+    }
+
+    pub fn has_shown(&self, name: &str) -> bool {
+        self.listed.contains_key(name) || self.suggested.contains(name)
+    }
+}

@@ -1,0 +1,1 @@
+//! Command-line tools: finding them, and asking them what they are.

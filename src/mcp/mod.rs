@@ -1,0 +1,1 @@
+//! MCP server definitions: ours, and those in other clients' files.

@@ -1,0 +1,1 @@
+//! Where skills come from: git, folders and archives.
