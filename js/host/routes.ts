@@ -1,0 +1,57 @@
+// Our routes, all behind DSH's sign-in.
+import type { Route as RouteName } from '../wire.ts'
+import type { Core } from './core.ts'
+import type { Context, Dispose, Route } from './dsh.ts'
+
+const PREFIX = '/api/dsh-s-m-c-center'
+
+function register(ctx: Context, path: string, method: string, fetch: Route['fetch']): Dispose {
+  return ctx.connection.fetch.register({ path: PREFIX + path, methods: [method], requestBody: 'buffered', fetch })
+}
+
+const headers = (type: string) => ({ 'content-type': type, 'cache-control': 'no-store' })
+
+/** Answers without the addon, so that the page can say why there is none. */
+export function serveStatus(ctx: Context, status: () => object): void {
+  ctx.inject(['connection'], (web) => {
+    register(web, '/status', 'GET', () => Response.json({ ok: true, ...status() }))
+  })
+}
+
+/** An answer waits for `settled`, so that what it reports is already in effect. */
+export function serveOperations(ctx: Context, core: Core, routes: RouteName[], settled: () => Promise<void>): Dispose {
+  const fiber = ctx.inject(['connection'], (web) => {
+    for (const { path, method } of routes) {
+      register(web, path, method, async (request) => {
+        const query = () => JSON.stringify(Object.fromEntries(new URL(request.url).searchParams))
+        const { status, body } = await core.forward(path, method === 'GET' ? query() : await request.text())
+        if (path === '/settings/save') await settled()
+        return new Response(body, { status, headers: headers('application/json') })
+      })
+    }
+    serveEvents(web, core)
+  })
+  return () => fiber.dispose()
+}
+
+function serveEvents(ctx: Context, core: Core): void {
+  const open = new Set<() => void>()
+  ctx.effect(() => () => {
+    for (const end of open) end()
+  })
+  register(ctx, '/events', 'GET', (request) => {
+    const { readable, writable } = new TextEncoderStream()
+    const writer = writable.getWriter()
+    const send = (text: string) => writer.write(text).catch(end)
+    const stopListening = core.listen((event) => send(`data: ${JSON.stringify(event)}\n\n`))
+    function end(): void {
+      if (!open.delete(end)) return
+      stopListening()
+      writer.close().catch(() => {})
+    }
+    open.add(end)
+    request.signal.addEventListener('abort', end)
+    send('retry: 1000\n\n')
+    return new Response(readable, { headers: headers('text/event-stream') })
+  })
+}
