@@ -1,5 +1,5 @@
-// npm run bench [-- CORPUS_DIR] [--only NAME]… [--runs N]
-// Every other file in this folder is a section: its default export takes `{ corpus, runs }` and returns Markdown.
+// npm run bench [-- CORPUS_DIR] [--only NAME]… [--runs N] [--labelled DIR]
+// Every other file in this folder is a section: its default export takes the options and returns Markdown.
 import { existsSync, readdirSync } from 'node:fs'
 import { availableParallelism } from 'node:os'
 import { basename, resolve } from 'node:path'
@@ -9,7 +9,11 @@ import { DSH_VERSION } from '../support/index.mjs'
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { only: { type: 'string', multiple: true }, runs: { type: 'string', default: '3' } },
+  options: {
+    only: { type: 'string', multiple: true },
+    runs: { type: 'string', default: '3' },
+    labelled: { type: 'string' },
+  },
 })
 const sections = readdirSync(new URL('.', import.meta.url))
   .filter((file) => file.endsWith('.mjs') && file !== 'run.mjs')
@@ -17,7 +21,9 @@ const sections = readdirSync(new URL('.', import.meta.url))
 const chosen = values.only ?? sections
 const runs = Number(values.runs)
 // npm runs scripts in the project's folder, and says where the user was.
-const corpus = positionals[0] && resolve(process.env.INIT_CWD ?? '.', positionals[0])
+const [corpus, labelled] = [positionals[0], values.labelled].map(
+  (path) => path && resolve(process.env.INIT_CWD ?? '.', path),
+)
 
 function refuse(reason) {
   console.error(reason)
@@ -27,11 +33,12 @@ function refuse(reason) {
 if (!chosen.every((name) => sections.includes(name))) refuse(`--only takes one of: ${sections.join(', ')}`)
 if (!Number.isInteger(runs) || runs < 1) refuse('--runs takes a whole number from 1')
 if (corpus && !existsSync(corpus)) refuse(`There is no corpus at ${corpus}`)
+if (labelled && !existsSync(labelled)) refuse(`There are no labelled queries at ${labelled}`)
 
 const machine = `${availableParallelism()} cores, ${process.platform}-${process.arch}`
 const library = corpus ? 'the corpus' : 'a generated library'
 console.log(`DSH ${DSH_VERSION}; ${CARGO_PROFILE} build; ${machine}; ${library}; medians of ${runs}; o200k tokens.`)
 for (const name of chosen) {
   const { default: section } = await import(`./${name}.mjs`)
-  console.log(`\n${await section({ corpus, runs })}`)
+  console.log(`\n${await section({ corpus, labelled, runs })}`)
 }
