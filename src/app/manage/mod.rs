@@ -1,6 +1,32 @@
 //! Changes to the library, each of them planned, journalled and undoable.
 
-use super::App;
+pub mod adopt;
+pub mod audit;
+pub mod discover;
+pub mod draft;
+pub mod eject;
+pub mod give_back;
+mod older;
+pub mod outcome;
+pub mod register;
+mod relocate;
+pub mod remove;
+mod run;
+pub mod sets;
+pub mod switch;
+#[cfg(all(test, unix))]
+mod tests;
 
-/// Runs once, before the first operation.
-pub fn on_start(_app: &App) {}
+use super::App;
+use crate::error::Result;
+
+/// Runs once, before the first operation. With nothing to do, it takes no lock and makes no store.
+pub fn on_start(app: &App) {
+    let chores: [fn(&App) -> Result<()>; 5] =
+        [relocate::follow_store, App::recover, older::import, audit::follow_moved_copies, App::leave_instructions];
+    for chore in chores {
+        if let Err(problem) = chore(app) {
+            app.report(problem);
+        }
+    }
+}

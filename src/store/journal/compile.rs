@@ -61,10 +61,10 @@ impl<'a> Compiler<'a> {
                 self.write(self.journal.trash_label(&item.id), super::to_json(&item)?)?;
                 self.push(Op::Move { from: path, to: self.journal.trashed_files(&item) })
             }
-            Step::Restore { id } => {
+            Step::Restore { id, to } => {
                 let item = self.journal.trash_item(&id)?;
                 let (files, label) = (self.journal.trashed_files(&item), self.journal.trash_label(&id));
-                self.push(Op::Move { from: files, to: item.path })?;
+                self.push(Op::Move { from: files, to })?;
                 let slot = self.journal.folder(&self.id).join(&id);
                 self.push(Op::Move { from: label.clone(), to: slot })?;
                 let path = label.parent().unwrap_or(&label).to_owned();

@@ -102,6 +102,11 @@ impl Journal {
         Ok(left)
     }
 
+    /// For a store that is being given up. The caller holds its lock.
+    pub fn forget_history(&self) -> Result<()> {
+        Ok(disk::remove_tree(&self.history_folder())?)
+    }
+
     fn invert(&self, change: &Change, compiler: &mut Compiler) -> Result<()> {
         let ops: Vec<Op> = read_json(&self.folder(&change.id).join(OPERATIONS))?;
         ops.iter().rev().try_for_each(|op| compiler.push(op.inverse()))

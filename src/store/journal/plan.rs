@@ -1,10 +1,11 @@
 //! What a caller asks for. A plan is also its own preview, so contents and values are never serialized.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::entries::{Edit, Key};
 
@@ -45,8 +46,8 @@ pub enum Step {
         #[serde(skip)]
         note: Value,
     },
-    /// Puts an item of the trash back where it was.
-    Restore { id: String },
+    /// Takes an item out of the trash.
+    Restore { id: String, to: PathBuf },
 }
 
 /// A JSON file of ours that also changes outside the journal, so that undo must touch only its own entries.
@@ -81,10 +82,41 @@ impl Plan {
         self.edit(file, Edit::new(at, Key::Field(name.to_owned()), value));
     }
 
+    /// Edits the entries in which two states of the object at `at` differ. Lists of strings count as sets.
+    /// `updatedAt` is left alone: every later write changes it, and undo would then refuse.
+    pub fn set_difference(&mut self, file: &RecordFile, at: &[&str], before: &Value, after: &Value) {
+        let names: BTreeSet<&String> =
+            [before, after].into_iter().flat_map(Value::as_object).flat_map(Map::keys).collect();
+        for name in names.into_iter().filter(|&name| name != "updatedAt" && before[name] != after[name]) {
+            let (old, new, inside) = (&before[name], &after[name], [at, &[name]].concat());
+            match (strings(old), strings(new)) {
+                _ if new.is_object() => self.set_difference(file, &inside, old, new),
+                (Some(old), Some(new)) => {
+                    for member in old.symmetric_difference(&new) {
+                        self.set_member(file, &inside, member, new.contains(member));
+                    }
+                }
+                _ => self.set_field(file, at, name, after.get(name).cloned()),
+            }
+        }
+    }
+
+    /// Adds another plan's steps and edits after this one's.
+    pub fn append(&mut self, other: Self) {
+        self.steps.extend(other.steps);
+        for (file, edits) in other.records {
+            edits.into_iter().for_each(|edit| self.edit(&file, edit));
+        }
+    }
+
     fn edit(&mut self, file: &RecordFile, edit: Edit) {
         match self.records.iter_mut().find(|(known, _)| known.path == file.path) {
             Some((_, edits)) => edits.push(edit),
             None => self.records.push((file.clone(), vec![edit])),
         }
     }
+}
+
+fn strings(list: &Value) -> Option<BTreeSet<&str>> {
+    if list.is_null() { Some(BTreeSet::new()) } else { list.as_array()?.iter().map(Value::as_str).collect() }
 }

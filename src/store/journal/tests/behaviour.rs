@@ -48,7 +48,7 @@ fn a_plan_that_would_destroy_something_is_refused_before_it_starts() {
         (world.plan(&["copy home home/a/inside"]), "overlap"),
         (world.plan(&["trash home/a", "copy home/a home/a"]), "overlap"),
         (world.plan(&["trash home/nothing"]), "missing"),
-        (world.plan(&["restore ../../home"]), "not-in-trash"),
+        (world.plan(&["restore ../../home new"]), "not-in-trash"),
         (broken, "bad-json"),
     ] {
         assert_eq!(world.journal.check(&plan, NOW).unwrap_err().code, code);
@@ -116,7 +116,7 @@ fn the_trash_outlives_the_bounded_history_until_it_is_emptied() {
     assert_eq!(fs::read_dir(world.path("store/history")).unwrap().count(), KEPT_CHANGES);
     let mut items = world.journal.trash().unwrap();
     items.sort_by(|a, b| a.path.cmp(&b.path));
-    world.run(&[&format!("restore {}", items[0].id)]).unwrap();
+    world.run(&[&format!("restore {} home/a", items[0].id)]).unwrap();
     assert_eq!(world.read("home/a/outer"), "shared");
     world.journal.erase(&items[1]).unwrap();
     assert_eq!(fs::read_dir(world.path("store/trash")).unwrap().count(), 0);

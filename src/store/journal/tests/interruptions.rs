@@ -34,7 +34,10 @@ type Work = fn(&World) -> Result<Option<Change>>;
 const SCENARIOS: [(Work, Work); 4] = [
     (|_| Ok(None), |world| world.apply(&every_step(world))),
     (|world| world.apply(&every_step(world)), |world| world.undo(None)),
-    (|world| world.run(&["trash home/a"]), |world| world.run(&[&format!("restore {}", world.journal.trash()?[0].id)])),
+    (
+        |world| world.run(&["trash home/a"]),
+        |world| world.run(&[&format!("restore {} home/a", world.journal.trash()?[0].id)]),
+    ),
     (|_| Ok(None), |world| world.run(&["move home/a home/c", "move home/b home/a", "move home/c home/b"])),
 ];
 

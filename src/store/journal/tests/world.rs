@@ -79,7 +79,7 @@ impl World {
             ["write", path, text] => Step::Write { path: self.path(path), contents: text.into() },
             ["trash", path] => Step::Trash { path: self.path(path), note: json!("note") },
             ["rmdir", path] => Step::RemoveEmptyFolder { path: self.path(path) },
-            ["restore", id] => Step::Restore { id: id.to_owned() },
+            ["restore", id, to] => Step::Restore { id: id.to_owned(), to: self.path(to) },
             _ => panic!("no such step: {words}"),
         }
     }

@@ -1,0 +1,132 @@
+//! The one way to change the library: lock, recover, plan, apply.
+
+use jiff::Timestamp;
+
+use super::draft::Draft;
+use super::outcome::{Item, Outcome, Summary, Verb};
+use crate::app::App;
+use crate::app::events::Event;
+use crate::error::Result;
+use crate::store::journal::{Change, Journal, Plan, Step};
+use crate::store::lock::Lock;
+use crate::sys::files;
+
+const INSTRUCTIONS: &str = include_str!("instructions.txt");
+pub(super) const INSTRUCTIONS_FILE: &str = "HOW-TO-RECOVER.txt";
+/// Shorter work is over before a bar could show.
+const OPERATIONS_WORTH_A_BAR: usize = 100;
+
+impl App {
+    pub fn journal(&self) -> Journal {
+        Journal::new(&self.layout.store)
+    }
+
+    /// Has `build` plan a change against the disk as it is, then applies it, or for a dry run only checks it.
+    /// `action` names it in the history and in progress events.
+    pub fn change(&self, action: &str, dry_run: bool, build: impl FnOnce(&mut Draft) -> Result<()>) -> Result<Outcome> {
+        self.change_quickly(action, dry_run, |draft| {
+            self.library.suspect_everything();
+            build(draft)
+        })
+    }
+
+    /// A change that concerns one thing.
+    pub fn change_one(
+        &self,
+        action: &str,
+        dry_run: bool,
+        plan_one: impl FnOnce(&mut Draft) -> Result<Item>,
+    ) -> Result<Outcome> {
+        self.change(action, dry_run, |draft| plan_one(draft).map(|item| draft.add(item)))
+    }
+
+    /// As `change`, without first comparing every skill with its file. For changes that move no skill.
+    pub fn change_quickly(
+        &self,
+        action: &str,
+        dry_run: bool,
+        build: impl FnOnce(&mut Draft) -> Result<()>,
+    ) -> Result<Outcome> {
+        let _lock = self.lock_unless(dry_run)?;
+        let mut draft = Draft::new(self, action);
+        build(&mut draft)?;
+        let (plan, summary) = draft.finish();
+        let change = if dry_run {
+            self.journal().check(&plan, Timestamp::now())?;
+            None
+        } else {
+            self.apply(&self.journal(), &plan)?
+        };
+        Ok(Outcome { plan: summary, dry_run, change: change.map(|change| change.id) })
+    }
+
+    /// Undoes the change with this id, or else the latest. Also gives the change that it undid.
+    pub fn undo(&self, id: Option<&str>, dry_run: bool) -> Result<(Outcome, Change)> {
+        let _lock = self.lock_unless(dry_run)?;
+        let journal = self.journal();
+        let target = journal.undoable(id)?;
+        let change = if dry_run {
+            journal.check_undo(&target, Timestamp::now())?;
+            None
+        } else {
+            let undone = journal.undo(&target, Timestamp::now(), &self.progress("undo"));
+            self.library.suspect_everything();
+            undone?.map(|change| change.id)
+        };
+        let items = target.subjects.iter().map(|slug| Item::new(slug, Verb::Undo)).collect();
+        let plan = Summary { action: "undo".to_owned(), items, refused: Vec::new() };
+        Ok((Outcome { plan, dry_run, change }, target))
+    }
+
+    /// The caller holds the lock of the journal's store.
+    pub(super) fn apply(&self, journal: &Journal, plan: &Plan) -> Result<Option<Change>> {
+        let applied = journal.apply(plan, Timestamp::now(), &self.progress(&plan.action));
+        for step in &plan.steps {
+            match step {
+                Step::Link { path, .. } | Step::Unlink { path, .. } => self.library.suspect([path.clone()]),
+                _ => self.library.suspect_everything(),
+            }
+        }
+        if let Err(problem) = self.leave_instructions() {
+            self.report(problem);
+        }
+        applied
+    }
+
+    /// Another process may have died in the middle of a change, so taking the lock also reverts that.
+    pub(super) fn lock_unless(&self, dry_run: bool) -> Result<Option<Lock>> {
+        if dry_run {
+            return Ok(None);
+        }
+        let lock = self.lock()?;
+        let journal = self.journal();
+        if journal.is_interrupted() {
+            let recovered = journal.recover();
+            self.library.suspect_everything();
+            recovered?.into_iter().for_each(|left| self.report(left));
+        }
+        Ok(Some(lock))
+    }
+
+    pub(super) fn recover(&self) -> Result<()> {
+        self.lock_unless(!self.journal().is_interrupted()).map(drop)
+    }
+
+    /// Keeps a file in the store that says how to get everything back without the plugin.
+    pub(super) fn leave_instructions(&self) -> Result<()> {
+        let path = self.layout.store.join(INSTRUCTIONS_FILE);
+        if self.layout.store.is_dir() && !path.exists() {
+            files::write_cache(&path, INSTRUCTIONS.as_bytes())?;
+        }
+        Ok(())
+    }
+
+    /// Emits at most one event for each percent.
+    pub(super) fn progress(&self, task: &str) -> impl Fn(usize, usize) {
+        move |done, total| {
+            if total >= OPERATIONS_WORTH_A_BAR && (done == total || done.is_multiple_of(total.div_ceil(100))) {
+                self.events.emit(Event::Progress { task: task.to_owned(), done, total });
+            }
+        }
+    }
+}

@@ -1,0 +1,182 @@
+use serde_json::json;
+
+use super::*;
+use crate::store::journal::tests::faults::{self, Fault, SEPARATE_DEVICES};
+use crate::testing::column;
+
+/// As dsh-s-m-c-center 0.2 leaves it, with a field that we do not know.
+fn predecessors_home() -> Home {
+    let home = Home::new();
+    let mut rows = (Vec::new(), Vec::new());
+    for (slug, name, origin) in
+        [("tide-2", "tide", ".agents/skills/tide"), ("周报", "周报", ""), ("flat", "flat", ".dsh/skills/flat.md")]
+    {
+        let (copy, path) = (format!(".dsh/S-M-C/skills/{slug}"), format!(".dsh/skills/{slug}"));
+        home.skill(&copy, name, "Stored");
+        link(&home, &path, &copy);
+        let origin = if origin.is_empty() { Default::default() } else { home.path(origin) };
+        rows.0.push(json!({ "slug": slug, "name": name, "origin": origin, "adoptedAt": "2026-01-01T00:00:00.000Z" }));
+        rows.1.push(json!({ "slug": slug, "linkPath": home.path(&path), "targetPath": home.path(&copy), "x": 1 }));
+    }
+    let write = |name: &str, value: Value| home.write(&format!(".dsh/S-M-C/{name}"), format!("{value:#}"));
+    write("skills/index.json", json!({ "version": 1, "entries": rows.0, "migratedAt": "2026-01-01T00:00:00.000Z" }));
+    write("skills-links.json", json!({ "version": 1, "links": rows.1, "unknown": true }));
+    write("contexts.json", json!({ "version": 1, "default": { "selected": ["tide-2", "周报"] }, "sessions": {} }));
+    write("mcp.json", json!({ "servers": [] }));
+    home
+}
+
+fn restart_with_store(home: &mut Home, store: Option<&str>) {
+    let store = store.map(|store| home.path(store).display().to_string());
+    home.env.vars.insert("DSH_STORE_ROOT".to_owned(), store.unwrap_or_default());
+    home.restart();
+}
+
+fn problems(home: &Home) -> Value {
+    home.call("/skills", json!({}))["problems"].clone()
+}
+
+#[test]
+fn the_predecessors_store_opens_untouched_and_can_be_given_back() {
+    let home = predecessors_home();
+    let before = files(&home);
+    assert_eq!(home.call("/skills/store", json!({}))["store"]["linked"], 3);
+    assert_eq!(files(&home), before);
+    assert_eq!(on(&home, "/skills/unlink", "周报")["plan"]["items"][0]["action"], "unlink");
+    on(&home, "/skills/link", "周报");
+    assert!(home.read(".dsh/S-M-C/skills-links.json").contains("\"unknown\": true"));
+    home.call("/skills/rollback", json!({}));
+    for file in [".agents/skills/tide/SKILL.md", ".dsh/skills/周报/SKILL.md", ".dsh/skills/flat.md"] {
+        assert_eq!(dunce::canonicalize(home.path(file)).unwrap(), home.path(file));
+    }
+    assert_eq!(injected(&home, "s").as_array().unwrap().len(), 2);
+    assert_eq!(problems(&home), json!([]));
+}
+
+#[test]
+fn older_locations_are_imported_once_and_stay() {
+    let mut home = Home::new();
+    home.skill(".dsh/skills-store/tide", "tide", "Tides");
+    link(&home, ".dsh/skills/tide", ".dsh/skills-store/tide");
+    home.write(".dsh/mcp.json", r#"{"servers": []}"#);
+    home.write(".dsh/cli.json", r#"{"entries": ["old"]}"#);
+    home.write(".dsh/S-M-C/cli.json", r#"{"entries": []}"#);
+    home.write(".dsh/mcp-archive.json", "{broken");
+    home.write(".dsh/settings.yaml", "other: !!js 1 + 1\r\ndsh-s-m-c-center:\r\n  announceToAgent: false\r\n");
+    assert_eq!(states(&home), ["tide stored on"]);
+    assert!(links::points_to(&home.path(".dsh/skills/tide"), &home.path(".dsh/S-M-C/skills/tide")));
+    assert!(home.path(".dsh/skills-store/tide/SKILL.md").exists());
+    assert_eq!(home.read(".dsh/S-M-C/mcp.json"), home.read(".dsh/mcp.json"));
+    assert_eq!(home.read(".dsh/S-M-C/cli.json"), r#"{"entries": []}"#);
+    assert_eq!(home.call("/settings", json!({}))["settings"]["announceToAgent"], false);
+    assert_eq!(column(&problems(&home), "path"), [home.path(".dsh/mcp-archive.json").to_str().unwrap()]);
+
+    fs_err::remove_file(home.path(".dsh/S-M-C/mcp.json")).unwrap();
+    home.restart();
+    home.app.start();
+    assert!(!home.path(".dsh/S-M-C/mcp.json").exists());
+}
+
+#[test]
+fn the_store_follows_its_variable_there_and_back() {
+    for separate in [false, true] {
+        SEPARATE_DEVICES.set(separate);
+        let mut home = predecessors_home();
+        on(&home, "/skills/delete", "flat");
+        let (listed, selection) = (states(&home), injected(&home, "s"));
+        for place in [Some("disk/a"), Some("disk/b"), Some("disk/a"), None] {
+            let still_running = home.app.clone();
+            restart_with_store(&mut home, place);
+            assert_eq!(
+                (states(&home), injected(&home, "s"), problems(&home)),
+                (listed.clone(), selection.clone(), json!([]))
+            );
+            let store = home.path(place.unwrap_or(".dsh/S-M-C"));
+            assert!(!store.is_symlink() && store.join("mcp.json").is_file());
+            assert!(links::points_to(&home.path(".dsh/skills/tide-2"), &store.join("skills/tide-2")));
+            assert_eq!(dunce::canonicalize(&still_running.layout.store).unwrap(), store);
+            assert_eq!(home.call("/skills/links", json!({}))["sound"], 2);
+        }
+        home.call("/trash/restore", json!({ "id": home.call("/trash", json!({}))["items"][0]["id"] }));
+        assert!(home.path(".dsh/skills/flat/SKILL.md").exists());
+    }
+}
+
+#[test]
+fn a_move_of_the_store_that_crashes_is_finished_by_the_next_start() {
+    for write in 0.. {
+        let mut home = predecessors_home();
+        restart_with_store(&mut home, Some("disk/a"));
+        let ((), reached) = faults::with(write, Fault::Crash, || home.app.start());
+        home.restart();
+        assert_eq!(home.call("/skills/store", json!({}))["store"]["linked"], 3, "at {write}");
+        assert_eq!((injected(&home, "s").as_array().unwrap().len(), problems(&home)), (2, json!([])), "at {write}");
+        assert_eq!(home.call("/skills/links", json!({}))["items"], json!([]), "at {write}");
+        if !reached {
+            break;
+        }
+    }
+}
+
+#[test]
+fn a_store_that_was_moved_by_hand_gets_its_links_back() {
+    let mut home = predecessors_home();
+    fs_err::rename(home.path(".dsh/S-M-C"), home.path("moved")).unwrap();
+    links::remove(&home.path(".dsh/skills/flat")).unwrap();
+    restart_with_store(&mut home, Some("moved"));
+    assert_eq!(home.call("/skills/store", json!({}))["store"]["linked"], 3);
+    assert_eq!(problems(&home), json!([]));
+}
+
+#[test]
+fn a_store_that_is_already_there_is_adopted_and_the_old_one_is_left() {
+    let mut home = predecessors_home();
+    home.skill("other/skills/flat", "flat", "The other store's");
+    let row = json!({ "slug": "flat", "linkPath": "/far/.dsh/skills/flat", "targetPath": "/far/S-M-C/skills/flat" });
+    home.write("other/skills-links.json", json!({ "links": [row] }).to_string());
+    restart_with_store(&mut home, Some("other"));
+    assert_eq!(column(&problems(&home), "code"), ["store-left"]);
+    assert!(home.read(".dsh/skills/flat/SKILL.md").contains("The other store's"));
+    assert!(home.path(".dsh/skills/tide-2/SKILL.md").exists());
+    restart_with_store(&mut home, None);
+    assert_eq!(home.call("/skills/store", json!({}))["store"]["linked"], 3);
+}
+
+#[test]
+fn after_an_eject_the_store_can_go() {
+    let mut home = furnished();
+    home.skill(".agents/skills/quiet", "quiet", "Off, and other agents use it");
+    home.call("/skills/remigrate", json!({}));
+    register(&home, ".claude/skills/review");
+    home.skill(".dsh/skills/native", "native", "Off by a record");
+    home.skill(".dsh/S-M-C/skills/made", "made", "Made in the store");
+    home.write(".dsh/S-M-C/skills/broken/SKILL.md", "");
+    on(&home, "/skills/link", "made");
+    home.call("/skills/unlink", json!({ "slugs": ["tide", "quiet", "native"] }));
+
+    let (before, preview) = (files(&home), home.call("/eject", json!({ "dryRun": true })));
+    let row = |item: &Value| json!([item["slug"], item["action"], item["warnings"][0]["code"]]);
+    let expected = json!([
+        ["broken", "set-aside", null],
+        ["flat", "give-back", null],
+        ["made", "give-back", null],
+        ["quiet", "set-aside", "stock-shows"],
+        ["shared", "give-back", null],
+        ["tide", "set-aside", null],
+        ["weekly-report", "give-back", "stock-refuses"],
+        ["native", "keep", "stock-shows"],
+    ]);
+    assert_eq!(preview["plan"]["items"].as_array().unwrap().iter().map(row).collect::<Value>(), expected);
+    assert_eq!(files(&home), before);
+
+    home.call("/eject", json!({}));
+    home.restart();
+    assert_eq!(home.call("/skills/store", json!({}))["store"]["count"], 0);
+    fs_err::remove_dir_all(home.path(".dsh/S-M-C")).unwrap();
+    for kept in ["skills/flat.md", "skills/made", "skills/Weekly", "skills-off/tide/run.sh", "skills-off/broken"] {
+        assert_eq!(dunce::canonicalize(home.path(".dsh").join(kept)).unwrap(), home.path(".dsh").join(kept));
+    }
+    for reachable in [".agents/skills/shared/notes", ".agents/skills/quiet/SKILL.md", ".dsh/skills/review/SKILL.md"] {
+        assert!(home.path(reachable).exists(), "{reachable}");
+    }
+}
