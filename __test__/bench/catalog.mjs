@@ -12,6 +12,8 @@ const DESCRIPTION = 'Reads tide tables and finds the next high water for a harbo
 const PROMPT = 'hello'
 // Lets work that goes on behind the first turn show in the memory figure.
 const SETTLE_MS = 2000
+// DSH cuts a description at 500 characters, its ellipsis included.
+const FULL_LENGTH = 497
 
 /** An open page asks for the `/` picker's list, and the user's prompt does not wait for the answer. */
 async function firstTurn(host, sessionId) {
@@ -38,7 +40,9 @@ async function usableInOurs(host, skills) {
 async function listedInFull(host, sessionId, request) {
   const letters = (text) => text.replace(/&\w+;|\P{L}/gu, '')
   const sent = letters(request.text)
-  return (await host.picker(sessionId)).filter(({ description }) => sent.includes(letters(description))).length
+  return (await host.picker(sessionId)).filter(({ description }) =>
+    sent.includes(letters(description.replace(/\s+/g, ' ').slice(0, FULL_LENGTH))),
+  ).length
 }
 
 /** The tokens that adding a skill, then switching it off, put on the next request, beyond an ordinary turn's. */
@@ -92,12 +96,7 @@ function report(size, empty, stock, ours) {
       withRatio('Tokens to add one skill mid-conversation', '', ({ addTokens }) => addTokens),
       ['Tokens to switch one skill off mid-conversation', 'no switch', format(ours.toggleTokens), ''],
       [...row('Memory above an empty host', 'MiB', ({ rssMiB }) => rssMiB - empty.rssMiB), ''],
-      [
-        'Skills listed with their whole description',
-        format(stock.listed - empty.listed),
-        format(ours.listed - empty.listed),
-        '',
-      ],
+      ['Skills listed in full', format(stock.listed - empty.listed), format(ours.listed - empty.listed), ''],
       ['Skills dropped', format(size - (stock.usable - empty.usable)), format(size - ours.usable), ''],
     ],
   )
