@@ -2,6 +2,7 @@
 
 pub mod clis;
 pub mod contexts;
+pub mod cost;
 pub mod doctor;
 pub mod host;
 pub mod install;
@@ -30,6 +31,7 @@ static OPERATIONS: LazyLock<Vec<Operation>> = LazyLock::new(|| {
         search::operations,
         contexts::operations,
         settings::operations,
+        cost::operations,
         manage::operations,
         install::operations,
         servers::operations,

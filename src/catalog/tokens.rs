@@ -38,3 +38,8 @@ pub fn prefix(text: &str, limit: usize) -> &str {
     let fitting = ends.partition_point(|&end| estimate(&text[..end]) <= limit);
     &text[..fitting.checked_sub(1).map_or(0, |last| ends[last])]
 }
+
+/// Of a tool's definition, as it is sent.
+pub fn of_json(value: &impl serde::Serialize) -> usize {
+    serde_json::to_string(value).map_or(0, |json| estimate(&json))
+}
