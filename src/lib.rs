@@ -8,6 +8,8 @@ pub mod api;
 
 pub mod app;
 
+#[cfg(feature = "bridge")]
+pub mod bridge;
 pub mod catalog;
 pub mod clis;
 pub mod mcp;

@@ -1,0 +1,1 @@
+//! `dsh-smc serve`: an MCP server through which other agents hand work to DSH.
