@@ -28,8 +28,8 @@ pub struct Draft<'a> {
     /// Places that this plan fills, and slugs that it gives out.
     claimed: HashSet<OsString>,
     snapshot: Option<Arc<Snapshot>>,
-    index: Option<HashMap<String, IndexRow>>,
-    links: Option<Vec<Link>>,
+    index: Option<Result<HashMap<String, IndexRow>>>,
+    links: Option<Result<Vec<Link>>>,
     marks: Option<Marks>,
     contexts: Option<Contexts>,
 }
@@ -117,22 +117,20 @@ impl<'a> Draft<'a> {
     }
 
     pub fn index_row(&mut self, slug: &str) -> Result<Option<IndexRow>> {
-        if self.index.is_none() {
-            self.index =
-                Some(Index::read(self.store)?.entries.into_iter().map(|row| (row.slug.clone(), row)).collect());
-        }
-        Ok(self.index.as_ref().and_then(|index| index.get(slug).cloned()))
+        let by_slug = |index: Index| index.entries.into_iter().map(|row| (row.slug.clone(), row)).collect();
+        let index = self.index.get_or_insert_with(|| Index::read(self.store).map(by_slug));
+        Ok(index.as_ref().map_err(Error::clone)?.get(slug).cloned())
     }
 
     /// The recorded links to a skill's folder or flat file, whether or not they are still there.
     pub fn links_to(&mut self, entry: &Path) -> Result<Vec<Link>> {
         let name = |path: &Path| path.file_name().unwrap_or_default().to_ascii_lowercase();
-        if self.links.is_none() {
-            let mut rows = Links::read(self.store)?.links;
-            rows.sort_by_cached_key(|row| name(&row.target_path));
-            self.links = Some(rows);
-        }
-        let (rows, wanted) = (self.links.as_deref().unwrap_or_default(), name(entry));
+        let by_name = |Links { mut links }| {
+            links.sort_by_cached_key(|row| name(&row.target_path));
+            links
+        };
+        let rows = self.links.get_or_insert_with(|| Links::read(self.store).map(by_name));
+        let (rows, wanted) = (rows.as_ref().map_err(Error::clone)?, name(entry));
         let from_first = &rows[rows.partition_point(|row| name(&row.target_path) < wanted)..];
         let namesakes = from_first.iter().take_while(|row| name(&row.target_path) == wanted);
         Ok(namesakes.filter(|row| same_place(&row.target_path, entry)).cloned().collect())

@@ -31,7 +31,9 @@ impl Stored {
             skill: skills.get(&*place.path).copied().cloned(),
             entry: place.path,
         };
-        Ok(scan::list(&draft.app.layout.stored_skills())?.into_iter().map(stored).collect())
+        // Such as the `.git` of a store that the user keeps under version control.
+        let is_wanted = |stored: &Self| stored.skill.is_some() || !stored.name.starts_with('.');
+        Ok(scan::list(&draft.app.layout.stored_skills())?.into_iter().map(stored).filter(is_wanted).collect())
     }
 
     pub fn of(skill: &Skill) -> Result<Self> {
