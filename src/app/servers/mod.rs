@@ -1,16 +1,48 @@
 //! The MCP servers that are defined, globally and in projects.
 
-use crate::error::Error;
-use crate::store::layout::Layout;
+pub mod edit;
+mod launch;
+mod list;
+mod projects;
+mod shelf;
+#[cfg(test)]
+mod tests;
 
-pub struct State {}
+use std::path::PathBuf;
+
+use foldhash::HashMap;
+use parking_lot::Mutex;
+
+pub use self::launch::Launch;
+pub use self::list::Server;
+use crate::error::Error;
+use crate::mcp::document::Document;
+use crate::store::layout::Layout;
+use crate::store::record::Record;
+
+pub struct State {
+    active: Record<Document>,
+    archive: Record<Document>,
+    approvals: Record<projects::Approvals>,
+    project_files: projects::Files,
+    listings: Mutex<HashMap<Option<PathBuf>, list::Listing>>,
+}
 
 impl State {
-    pub fn new(_layout: &Layout) -> Self {
-        Self {}
+    pub fn new(layout: &Layout) -> Self {
+        Self {
+            active: Record::new(layout.store.join("mcp.json")),
+            archive: Record::new(layout.store.join("mcp-archive.json")),
+            approvals: Record::new(layout.store.join("mcp-projects.json")),
+            project_files: projects::Files::default(),
+            listings: Mutex::default(),
+        }
     }
 
     pub fn broken_records(&self) -> Vec<Error> {
-        Vec::new()
+        [self.active.strict().err(), self.archive.strict().err(), self.approvals.strict().err()]
+            .into_iter()
+            .flatten()
+            .collect()
     }
 }

@@ -1,0 +1,71 @@
+//! From a definition to what DSH's client is given.
+
+use std::cmp::Reverse;
+use std::path::Path;
+
+use serde_json::{Map, Value};
+
+use crate::app::App;
+use crate::error::Result;
+use crate::mcp::references::{Piece, Surroundings};
+use crate::mcp::{Definition, Transport, secrets};
+
+/// Scrubbing anything shorter would garble every message.
+const SHORTEST_SECRET: usize = 4;
+
+pub struct Launch {
+    /// For DSH's client, with references resolved.
+    pub config: Map<String, Value>,
+    /// Values to scrub from the server's stderr and errors, longest first.
+    pub secrets: Vec<String>,
+}
+
+impl App {
+    /// `project` is `Server::workspace`: the value of `${workspaceFolder}`, and where a relative `cwd` starts.
+    pub fn launch(&self, definition: &Definition, project: Option<&Path>) -> Result<Launch> {
+        let surroundings = self.surroundings(project);
+        let mut resolved = definition.resolved(&surroundings)?.checked()?;
+        if resolved.transport == Transport::Stdio {
+            resolved.cwd = self.working_folder(&resolved.cwd, project);
+        }
+        let mut secrets: Vec<String> = resolved.secrets().into_values().flatten().collect();
+        definition.for_each_piece(|piece| {
+            if let Piece::Env { name, .. } = piece {
+                let value = surroundings.variable(name).filter(|value| !secrets::is_harmless(name, value));
+                secrets.extend(value.map(str::to_owned));
+            }
+        });
+        secrets.retain(|secret| secret.len() >= SHORTEST_SECRET);
+        secrets.sort_by_cached_key(|secret| (Reverse(secret.len()), secret.clone()));
+        secrets.dedup();
+        Ok(Launch { config: resolved.client_config(), secrets })
+    }
+
+    /// An edited form, checked, with the secrets of the server that it was made from.
+    pub fn unmask(
+        &self,
+        edited: Definition,
+        previous_name: Option<&str>,
+        project: Option<&Path>,
+    ) -> Result<Definition> {
+        let servers = self.servers(project);
+        let name = previous_name.unwrap_or(edited.name.trim());
+        let saved =
+            servers.iter().find(|server| server.definition.name == name && server.project.as_deref() == project);
+        let saved = saved.or_else(|| servers.iter().find(|server| server.definition.name == name));
+        edited.without_listed_fields().unmasked(saved.map(|server| &server.definition))?.checked()
+    }
+
+    pub(super) fn surroundings<'a>(&'a self, workspace: Option<&'a Path>) -> Surroundings<'a> {
+        Surroundings { vars: &self.env.vars, home: &self.env.home, workspace }
+    }
+
+    fn working_folder(&self, cwd: &str, project: Option<&Path>) -> String {
+        let folder = match project {
+            _ if Path::new(cwd).starts_with("~") => self.env.resolve(cwd),
+            Some(project) => project.join(cwd).components().collect(),
+            None => cwd.into(),
+        };
+        folder.to_string_lossy().into_owned()
+    }
+}

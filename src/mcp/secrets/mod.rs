@@ -1,0 +1,108 @@
+//! Hiding a definition's secrets, and putting them back when it is saved.
+
+mod find;
+
+use std::collections::BTreeMap;
+
+pub use self::find::is_harmless;
+use super::{Definition, Place};
+use crate::error::{Error, Result};
+
+pub const MASK: &str = "••••••••";
+
+/// What a secret is known by: its field, and the variable, header, flag or parameter that it is the value of.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Label {
+    pub field: &'static str,
+    pub name: String,
+}
+
+impl Definition {
+    /// Replaces each secret with what `replace` gives for it.
+    pub fn replace_secrets(&mut self, mut replace: impl FnMut(Label, &str) -> String) {
+        self.edit_texts(|place, text| {
+            let (mut replaced, mut end) = (String::new(), 0);
+            for secret in find::secrets(place, text) {
+                replaced += &text[end..secret.range.start];
+                end = secret.range.end;
+                replaced += &replace(Label { field: field_of(place), name: secret.name }, &text[secret.range]);
+            }
+            *text = replaced + &text[end..];
+        });
+    }
+
+    /// Fit to show. An input that still needs a value is there, and empty.
+    pub fn masked(&self) -> Self {
+        let mut masked = self.clone();
+        masked.replace_secrets(|_, _| MASK.to_owned());
+        self.wanted_inputs().into_iter().for_each(|name| _ = masked.inputs.entry(name).or_default());
+        masked
+    }
+
+    pub fn secrets(&self) -> BTreeMap<Label, Vec<String>> {
+        let mut secrets = BTreeMap::<_, Vec<_>>::new();
+        self.clone().replace_secrets(|label, secret| {
+            secrets.entry(label).or_default().push(secret.to_owned());
+            String::new()
+        });
+        secrets
+    }
+
+    /// With each mask replaced by the secret that `saved` has under the same label. Refuses to guess.
+    pub fn unmasked(mut self, saved: Option<&Self>) -> Result<Self> {
+        self.restore_untouched(saved.cloned().unwrap_or_default());
+        let shown = self.secrets();
+        let mut real = saved.map(Self::secrets).unwrap_or_default();
+        real.retain(|label, secrets| shown.get(label).is_some_and(|masks| masks.len() == secrets.len()));
+        real.values_mut().for_each(|secrets| secrets.reverse());
+        self.replace_secrets(|label, text| {
+            real.get_mut(&label).and_then(Vec::pop).filter(|_| text == MASK).unwrap_or_else(|| text.to_owned())
+        });
+        let mut left = None;
+        self.edit_texts(|place, text| {
+            if text.contains("••") {
+                left = Some(match place {
+                    Place::Env(name) | Place::Header(name) | Place::Input(name) => {
+                        format!("{}.{name}", field_of(place))
+                    }
+                    Place::Other(path) => path.to_owned(),
+                    _ => field_of(place).to_owned(),
+                });
+            }
+        });
+        self.inputs.retain(|_, value| !value.is_empty());
+        left.map_or(Ok(self), |field| {
+            let message = format!("{field}: the hidden value cannot be matched with a saved one; type all of it again");
+            Err(Error::invalid("masked-value", message))
+        })
+    }
+
+    /// A field that is just as it was shown needs no matching.
+    fn restore_untouched(&mut self, saved: Self) {
+        fn restore<T: PartialEq>(edited: &mut T, shown: T, saved: T) {
+            if *edited == shown {
+                *edited = saved;
+            }
+        }
+        let shown = saved.masked();
+        restore(&mut self.command, shown.command, saved.command);
+        restore(&mut self.args, shown.args, saved.args);
+        restore(&mut self.env, shown.env, saved.env);
+        restore(&mut self.url, shown.url, saved.url);
+        restore(&mut self.headers, shown.headers, saved.headers);
+        restore(&mut self.rest, shown.rest, saved.rest);
+    }
+}
+
+fn field_of(place: Place) -> &'static str {
+    match place {
+        Place::Command => "command",
+        Place::Argument { .. } => "args",
+        Place::Env(_) => "env",
+        Place::Cwd => "cwd",
+        Place::Url => "url",
+        Place::Header(_) => "headers",
+        Place::Input(_) => "inputs",
+        Place::Other(_) => "other",
+    }
+}
