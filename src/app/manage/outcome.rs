@@ -17,6 +17,9 @@ pub enum Verb {
     /// By a record; no file changes.
     SwitchOn,
     SwitchOff,
+    Install,
+    Update,
+    Create,
     Adopt,
     Copy,
     GiveBack,

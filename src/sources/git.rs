@@ -1,0 +1,98 @@
+//! Fetches one commit with the user's own git, so that their keys, credential helpers and proxies apply.
+
+use std::io::ErrorKind;
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use super::address::Remote;
+use super::secrets;
+use crate::error::{Error, Result};
+use crate::store::layout::Environment;
+use crate::sys::process::{self, Ending, Limits};
+
+const LIMITS: Limits = Limits { time: Duration::from_secs(600), output_bytes: 64 << 20 };
+/// Inside a git hook these name the user's own repository.
+const REPOSITORY_VARIABLES: [&str; 4] = ["GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"];
+
+pub struct Checkout {
+    pub commit: String,
+    pub reference: Option<String>,
+    pub folder: String,
+}
+
+/// Puts the commit's files in `files`, and git's own in `scratch`.
+pub fn check_out(env: &Environment, remote: &Remote, scratch: &Path, files: &Path) -> Result<Checkout> {
+    let git = Git { env, url: &remote.url, scratch };
+    git.run(&["init", "--quiet", "--bare", "--template="])?;
+    let (reference, folder) = match &remote.reference_and_folder {
+        Some(both) => git.split(both).map(|(reference, folder)| (Some(reference), folder))?,
+        None => (None, remote.folder.clone()),
+    };
+    let reference = remote.reference.clone().or(reference);
+    let commit = git.fetch(reference.as_deref().unwrap_or("HEAD"))?;
+    git.run(&["--work-tree", &files.to_string_lossy(), "read-tree", "--reset", "-u", &commit])?;
+    Ok(Checkout { commit, reference, folder })
+}
+
+struct Git<'a> {
+    env: &'a Environment,
+    url: &'a str,
+    scratch: &'a Path,
+}
+
+impl Git<'_> {
+    /// The longest branch or tag that starts the path, or else its first part; and the rest.
+    fn split(&self, both: &str) -> Result<(String, String)> {
+        let listing = self.run(&["ls-remote", "--heads", "--tags", "--", self.url])?;
+        let names = listing.lines().filter_map(|line| line.splitn(3, '/').nth(2));
+        let known = names.filter(|name| Path::new(both).starts_with(name)).max_by_key(|name| name.len());
+        let reference = known.or(both.split('/').next()).unwrap_or(both);
+        Ok((reference.to_owned(), both.get(reference.len() + 1..).unwrap_or_default().to_owned()))
+    }
+
+    fn fetch(&self, reference: &str) -> Result<String> {
+        if reference.is_empty() || reference.starts_with(['-', '+', '^']) || reference.contains([':', '*', '\0']) {
+            return Err(Error::invalid("bad-ref", format!("{reference:?} is not a branch, a tag or a commit")));
+        }
+        let mut wanted = "FETCH_HEAD";
+        if let Err(error) = self.run(&["fetch", "--quiet", "--no-tags", "--depth=1", "--", self.url, reference]) {
+            // A server hands out a commit by its full id at best, so a short one needs the history.
+            if !reference.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+                return Err(error);
+            }
+            self.run(&["fetch", "--quiet", "--", self.url, "+refs/heads/*:refs/fetched/*"])?;
+            wanted = reference;
+        }
+        let commit = self.run(&["rev-parse", "--verify", &format!("{wanted}^{{commit}}")]);
+        commit.map_err(|_| Error::not_found("unknown-ref", format!("the repository has no commit {reference}")))
+    }
+
+    fn run(&self, arguments: &[&str]) -> Result<String> {
+        let mut command = Command::new("git");
+        command.envs(&self.env.vars).env("GIT_DIR", self.scratch.join("git")).current_dir(self.scratch);
+        for variable in REPOSITORY_VARIABLES {
+            command.env_remove(variable);
+        }
+        command.env("GIT_TERMINAL_PROMPT", "0").env("GIT_ALLOW_PROTOCOL", "https:http:ssh:git:file");
+        // The same bytes on every machine, and none of the user's hooks.
+        for setting in ["core.autocrlf=false", "core.hooksPath=/dev/null", "core.fsmonitor=false", "gc.auto=0"] {
+            command.args(["-c", setting]);
+        }
+        command.args(arguments);
+        let output = process::run(command, LIMITS).map_err(|error| match error.kind() {
+            ErrorKind::NotFound => Error::failed("no-git", "git is not on the PATH; install it, or use an archive"),
+            _ => error.into(),
+        })?;
+        let cause = match output.ending {
+            _ if output.succeeded() => return Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned()),
+            Ending::Exited(_) => String::from_utf8_lossy(&output.stderr).trim().chars().take(2000).collect(),
+            Ending::TimedOut => format!("git did not finish in {} seconds", LIMITS.time.as_secs()),
+            Ending::TooMuchOutput => "git printed too much".to_owned(),
+        };
+        let is_locked_out = cause.contains("terminal prompts disabled");
+        let hint =
+            if is_locked_out { "\nThe repository does not exist, or git has no credentials for it." } else { "" };
+        Err(Error::failed("git", secrets::redact(&format!("cannot fetch {} ({cause}){hint}", self.url))))
+    }
+}
