@@ -1,5 +1,6 @@
 //! Every operation, declared once. Routes, agent tools, the shim and the command all call these.
 
+pub mod clients;
 pub mod clis;
 pub mod contexts;
 pub mod cost;
@@ -36,6 +37,7 @@ static OPERATIONS: LazyLock<Vec<Operation>> = LazyLock::new(|| {
         install::operations,
         servers::operations,
         clis::operations,
+        clients::operations,
         doctor::operations,
         page::operations,
         tools::operations,

@@ -1,7 +1,9 @@
 //! The open library: its records, snapshots and events, and the work that spans features.
 
+pub mod clients;
 pub mod clis;
 pub mod conversation;
+pub mod doctor;
 pub mod events;
 pub mod finder;
 mod follow;

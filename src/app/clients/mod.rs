@@ -1,0 +1,1 @@
+//! Other agents' config files, and the bridge's entry in them.

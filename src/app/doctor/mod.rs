@@ -1,0 +1,1 @@
+//! Every problem, with its fix.
