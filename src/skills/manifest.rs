@@ -7,6 +7,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::slug;
 use crate::error::{Error, Result};
 use crate::formats::frontmatter::{self, Fields};
+use crate::formats::requires::{self, Requires};
 use crate::limits;
 use crate::sys::files;
 
@@ -21,6 +22,7 @@ pub struct Manifest {
     pub when_to_use: Option<String>,
     pub model_invocable: bool,
     pub user_invocable: bool,
+    pub requires: Requires,
     pub has_frontmatter: bool,
     /// Whether stock DSH accepts this text.
     pub stock_accepts: bool,
@@ -64,6 +66,7 @@ impl Manifest {
             when_to_use: filled(fields.when_to_use),
             model_invocable,
             user_invocable,
+            requires: parts.yaml.map(requires::read).unwrap_or_default(),
             has_frontmatter: parts.yaml.is_some(),
             stock_accepts: notes.all.is_empty() && text.lines().next() == Some("---"),
             notes: notes.all,

@@ -1,12 +1,16 @@
 //! Child processes that are bounded in time and output, and leave nothing running.
 
 use std::io::{self, Read};
+use std::path::Path;
 use std::process::{ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use process_wrap::std::{ChildWrapper, CommandWrap};
+
+/// Of the scripts that this platform's shell runs.
+pub const SCRIPT_EXTENSION: &str = if cfg!(windows) { "ps1" } else { "sh" };
 
 const POLL: Duration = Duration::from_millis(10);
 /// How long to wait for the pipes to close once the group is dead. Only a daemon that left the group holds them then.
@@ -29,6 +33,16 @@ pub fn spawn(command: Command) -> io::Result<Process> {
         Ok(group) => Ok(Process { group, status: None }),
         Err(error) => Err(io::Error::new(error.kind(), format!("cannot start {}: {error}", program.display()))),
     }
+}
+
+/// The command that runs a script, whether or not it is marked as executable.
+pub fn script(path: &Path) -> Command {
+    let mut command = Command::new(if cfg!(windows) { "powershell" } else { "bash" });
+    if cfg!(windows) {
+        command.args(["-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-File"]);
+    }
+    command.arg(path);
+    command
 }
 
 impl Process {

@@ -80,11 +80,50 @@ fn aliases_are_not_expanded() {
     assert_eq!(manifest.description, "Ship");
 }
 
+#[test]
+fn requirements_load_wherever_and_however_they_are_written() {
+    let cases = [
+        "requires:\n  bins: [gh, jq]",
+        "requires:\n  bins:\n  - gh\n  - name: jq\n    install: brew\n  - gh",
+        "requires:\n  bins: gh, jq",
+        "requires: {bins: ['gh>=2.40', 'jq (any)', ./run.sh, '<b>', --help, 7, ~]}",
+        "metadata:\n  version: 1.5\n  requires:\n    bins: [gh, jq]",
+        "metadata:\n  tags: [a]\n  vendor:\n    requires:\n      bins: [gh, jq]",
+        "metadata:\n  {\n    \"vendor\": { \"requires\": { \"bins\": [\"gh\", \"jq\",], }, },\n  }",
+        "tools: &tools [gh, jq]\nrequires:\n  bins: *tools",
+        "requires:\n  bins: [gh]\nmetadata:\n  requires:\n    bins: [jq]",
+        "hint: [env] [tag]\nrequires:\n  bins: [gh, jq]",
+        "metadata:\n  note: a: b\n  vendor:\n    requires:\n      bins:\n        - gh\n        - jq",
+        "requires:\r\n\tbins: [gh, jq]\r",
+    ];
+    for yaml in cases {
+        let manifest = parse(&format!("name: ship\ndescription: Ship\n{yaml}"));
+        assert_eq!(
+            manifest.requires,
+            Requires { bins: vec!["gh".into(), "jq".into()], ..Requires::default() },
+            "{yaml}"
+        );
+    }
+    let Requires { any_bins, mcp, env, .. } = parse("requires: {anyBins: [a, b], mcp: linear, env: [$SITE]}").requires;
+    assert_eq!([any_bins, mcp, env], [vec!["a", "b"], vec!["linear"], vec!["SITE"]]);
+    for yaml in ["requires: a network", "requires: [gh]", "requires:", "other:\n  requires:\n    bins: [gh]"] {
+        assert_eq!(parse(yaml).requires, Requires::default(), "{yaml}");
+    }
+}
+
+#[test]
+fn aliases_cannot_multiply_requirements() {
+    let many = |item: &str| item.repeat(300);
+    let lists =
+        format!("a: &a [{}]\nb: &b {{{}}}\nc: &c {{{}}}", many("gh, "), many("bins: *a, "), many("requires: *b, "));
+    assert_eq!(parse(&format!("{lists}\nmetadata: {{{}}}", many("v: *c, "))).requires.bins, ["gh"]);
+}
+
 proptest! {
     #![proptest_config(seeded(512))]
 
     #[test]
-    fn parsing_never_panics(text in "(---\n|name|description|user-invocable|[:：] ?|[\n\r\t \u{3000}]|[\"'\\[\\]{}>|&*#-]|é|合|a){0,40}") {
+    fn parsing_never_panics(text in "(---\n|name|description|user-invocable|requires|metadata|bins|[:：] ?|[\n\r\t \u{3000}]|[\"'\\[\\]{}>|&*#-]|é|合|a){0,40}") {
         for text in [text.clone(), format!("---\n{text}\n---\nBody")] {
             if let Ok(manifest) = Manifest::parse(&text, "x") {
                 prop_assert!(!manifest.name.is_empty() && !manifest.description.is_empty());
