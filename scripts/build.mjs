@@ -1,9 +1,9 @@
 // Builds lib/: the addon, then the wire types that it describes, then the bundles.
 // SMC_PROFILE=dev picks cargo's quick profile.
-import { copyFileSync, existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs'
+import { copyFileSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join, resolve } from 'node:path'
-import { build } from 'esbuild'
+import { build, transform } from 'esbuild'
 import { compile } from 'json-schema-to-typescript'
 import { ADDON, CARGO_PROFILE, ROOT, run } from './lib/project.mjs'
 
@@ -32,14 +32,15 @@ function asDraft7(_key, node) {
 }
 
 async function writeWireTypes(description) {
-  const { schema } = JSON.parse(description, asDraft7)
+  const { schema, routes } = JSON.parse(description, asDraft7)
   const types = await compile({ ...schema, title: 'Operations' }, 'Operations', {
     bannerComment: '// Generated from the Rust types by scripts/build.mjs.',
     additionalProperties: false,
     unreachableDefinitions: true,
     style: { printWidth: 120, semi: false, singleQuote: true },
   })
-  writeFileSync(join(ROOT, 'js/wire.ts'), types)
+  const methods = JSON.stringify(Object.fromEntries(routes.map(({ path, method }) => [path, method])), null, 2)
+  writeFileSync(join(ROOT, 'js/wire.ts'), `${types}\nexport const METHODS = ${methods}\n`)
 }
 
 const bundle = (options) => build({ absWorkingDir: ROOT, bundle: true, outdir: 'lib', logLevel: 'warning', ...options })
@@ -54,6 +55,17 @@ function bundleHost() {
   })
 }
 
+/** The client adds and removes its own styles, so it imports them as minified text. */
+const cssAsText = {
+  name: 'css-as-text',
+  setup(bundler) {
+    bundler.onLoad({ filter: /\.css$/ }, async ({ path }) => {
+      const { code } = await transform(readFileSync(path, 'utf8'), { loader: 'css', minify: true })
+      return { contents: code, loader: 'text' }
+    })
+  },
+}
+
 /** DSH's module loader takes a factory, and lends it React and its own packages through `require`. */
 function bundleClient() {
   const id = JSON.stringify(manifest.name)
@@ -64,7 +76,7 @@ function bundleClient() {
     platform: 'browser',
     minify: true,
     charset: 'utf8',
-    loader: { '.css': 'text' },
+    plugins: [cssAsText],
     external: ['react', 'react/jsx-runtime', 'react-dom', '@deepseek-ai/*'],
     banner: { js: `window.__ModuleLoader__.load({id:${id},factory(require){var module={exports:{}};` },
     footer: { js: 'return module.exports}})' },
@@ -73,16 +85,4 @@ function bundleClient() {
 
 await writeWireTypes(buildAddon().describe())
 await bundleHost()
-
-// The manifests declare the page only once there is one.
-if (existsSync(join(ROOT, 'js/client/index.tsx'))) {
-  await bundleClient()
-  if (!manifest.dsh.client) {
-    const main = './lib/client.js'
-    const save = (file, json) => writeFileSync(join(ROOT, file), `${JSON.stringify(json, null, 2)}\n`)
-    manifest.dsh.client = { platform: 'web' }
-    manifest.exports['./client'] = main
-    save('package.json', manifest)
-    save('dsh.plugin.json', { ...require('../dsh.plugin.json'), client: { main } })
-  }
-}
+await bundleClient()

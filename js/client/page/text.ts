@@ -1,0 +1,70 @@
+import { texts } from '../core/text.ts'
+
+export const t = texts({
+  guide: ['Guide', '指南'],
+  workspace: ['Workspace', '工作区'],
+  noWorkspace: ['No workspace', '不限工作区'],
+  disabled: [
+    'Tool manager is off. DSH sends the model every skill that it finds, as it does alone.',
+    '工具管理已关闭。DSH 会照常把找到的全部技能发给模型。',
+  ],
+  turnOn: ['Turn on', '开启'],
+
+  cost: ['What the model pays', '模型的开销'],
+  perRequest: ['tokens on every request', 'token / 每次请求'],
+  saving: ['{percent}% less', '节省 {percent}%'],
+  now: ['Now', '现在'],
+  stock: ['DSH alone', '仅用 DSH'],
+  budget: ['Budget', '预算'],
+  tools: ['Search tools', '查找工具'],
+  toolsHint: [
+    'The tools with which the model finds the rest. They are outside the budget.',
+    '模型用来查找其余内容的工具，不计入预算。',
+  ],
+  full: ['Everything fits the budget, so it is all listed.', '全部内容都在预算内，均完整列出。'],
+  shortened: ['Descriptions are shortened to fit the budget.', '描述已缩短，以控制在预算内。'],
+  overview: [
+    'Too many to list: the model gets an overview and searches for the rest.',
+    '数量太多，无法全部列出：模型得到概览，其余按需查找。',
+  ],
+  pins: [' Pins take {count}.', '置顶占用 {count}。'],
+
+  settings: ['Settings', '设置'],
+  enabled: ['Manage what the model sees', '管理模型看到的内容'],
+  enabledHint: ['When off, DSH sends every skill, as it does alone.', '关闭后，DSH 照常发送全部技能。'],
+  catalogBudget: ['Token budget', 'Token 预算'],
+  catalogBudgetHint: [
+    'The most that lists of skills, MCP tools and CLIs may add to a request. Only pins exceed it.',
+    '技能、MCP 工具和 CLI 列表在每次请求中的上限，只有置顶内容可以超出。',
+  ],
+  badBudget: ['Enter a whole number of tokens, such as 2000.', '请输入整数，例如 2000。'],
+  suggest: ['Suggest matching skills', '推荐匹配的技能'],
+  suggestHint: [
+    'Up to five strong matches are added to each of your messages.',
+    '为你的每条消息附上最多五个高度匹配的技能。',
+  ],
+  announceToAgent: ['Tell the model about Tool manager', '向模型介绍工具管理'],
+  announceToAgentHint: ['A short note in the system prompt.', '在系统提示词中加入一段简短说明。'],
+
+  try: ['Try a request', '试一试'],
+  request: ['Request', '请求'],
+  requestExample: ['For example: write the release notes for 2.1', '例如：帮我整理今天的会议纪要'],
+  tryHint: [
+    'Type what you might ask, and see what the model would be pointed to. Nothing is sent to a model.',
+    '输入你可能提出的请求，看看会向模型推荐什么。不会向模型发送任何内容。',
+  ],
+  suggestOff: [
+    'Suggestions are off in Settings. This is what they would be.',
+    '推荐已在设置中关闭，以下是开启后的结果。',
+  ],
+  suggestions: ['Suggestions', '推荐'],
+  noSuggestion: ['Nothing would be suggested', '不会推荐任何内容'],
+  noSuggestionHint: [
+    'Only strong matches that are on by default count. The model can still search.',
+    '只推荐默认启用且高度匹配的内容。模型仍可自行查找。',
+  ],
+  matched: ['Matched', '匹配词'],
+  listed: ['Already listed', '已在列表中'],
+  suggested: ['Suggested', '会推荐'],
+  adds: ['This adds {count} {count|token|tokens} to the message.', '这会给消息增加 {count} token。'],
+})

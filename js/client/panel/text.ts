@@ -1,0 +1,25 @@
+import { texts } from '../core/text.ts'
+
+export const t = texts({
+  button: ['Tools', '工具'],
+  sidebar: ['Conversation tools', '对话工具'],
+  title: ['Tools in this conversation', '本对话的工具'],
+  noConversation: ['No conversation is open', '没有打开的对话'],
+  noConversationHint: ['Start one, and choose its skills here.', '开始一个对话后，可在这里选择它的技能。'],
+  disabled: ['Tool manager is off, so these switches have no effect.', '工具管理已关闭，这些开关不会生效。'],
+  summary: ['{on} of {all} {all|skill|skills} on', '已启用 {on} / {all} 个技能'],
+  cost: ['{count} tokens on every request', '每次请求 {count} token'],
+  follows: ['Follows the default', '跟随默认设置'],
+  reset: ['Follow the default', '恢复默认'],
+  linked: ['All', '全部'],
+  on: ['On', '已启用'],
+  changed: ['Changed', '有改动'],
+  toggle: ['In this conversation: {slug}', '在本对话中启用：{slug}'],
+  addedByYou: ['On by you', '由你启用'],
+  addedByModel: ['On by the model', '由模型启用'],
+  removedByYou: ['Off by you', '由你停用'],
+  removedByModel: ['Off by the model', '由模型停用'],
+  use: ['Use “{name}”', '使用“{name}”'],
+  none: ['No skills are available', '没有可用的技能'],
+  noneHint: ['Add some in Settings → Tool manager.', '请在“设置 → 工具管理”中添加。'],
+})

@@ -1,0 +1,78 @@
+// Two ways to keep a long list's DOM small.
+import { type ReactNode, useLayoutEffect, useRef, useState } from 'react'
+import { Button } from './controls.tsx'
+import { common } from './text.ts'
+
+/** Rows beyond each edge, so that scrolling and Tab always find the next one. */
+const OVERSCAN = 6
+
+interface VirtualProps<Item> {
+  label: string
+  rowHeight: number
+  items: Item[]
+  keyOf(item: Item): string
+  /** When `items` are a window on a longer list: where they start, and its length. */
+  offset?: number
+  total?: number
+  /** Told the first row that is wanted, whenever that changes. */
+  onScroll?(first: number): void
+  children(item: Item): ReactNode
+}
+
+/** Rows of one height, of which only those in view exist. It scrolls with the page or dialog around it. */
+export function VirtualList<Item>(props: VirtualProps<Item>) {
+  const { label, rowHeight, items, keyOf, offset = 0, total = items.length, onScroll, children } = props
+  const ref = useRef<HTMLUListElement>(null)
+  const [first, setFirst] = useState(0)
+  const count = Math.ceil(innerHeight / rowHeight) + 2 * OVERSCAN
+
+  function measure() {
+    const top = ref.current?.getBoundingClientRect().top ?? 0
+    const next = Math.max(0, Math.floor(-top / rowHeight) - OVERSCAN)
+    if (next === first) return
+    setFirst(next)
+    onScroll?.(next)
+  }
+  useLayoutEffect(() => {
+    const scroller = ref.current?.closest('.smc-scroll')
+    measure()
+    scroller?.addEventListener('scroll', measure, { passive: true })
+    return () => scroller?.removeEventListener('scroll', measure)
+  })
+
+  const start = Math.max(first, offset)
+  return (
+    <ul ref={ref} className="smc-virtual" aria-label={label} style={{ height: total * rowHeight }}>
+      {items.slice(start - offset, Math.max(0, first + count - offset)).map((item, index) => (
+        <li
+          key={keyOf(item)}
+          className="smc-row"
+          aria-setsize={total}
+          aria-posinset={start + index + 1}
+          style={{ top: (start + index) * rowHeight, height: rowHeight }}
+        >
+          {children(item)}
+        </li>
+      ))}
+    </ul>
+  )
+}
+
+const BATCH = 50
+
+/** Rows of any height, a batch at a time. */
+export function BatchedList<Item>(props: { label: string; items: Item[]; children(item: Item): ReactNode }) {
+  const [shown, setShown] = useState(BATCH)
+  const left = props.items.length - shown
+  if (props.items.length === 0) return null
+  return (
+    <>
+      <ul className="smc-list" aria-label={props.label}>
+        {props.items.slice(0, shown).map((item, index) => (
+          <li key={index}>{props.children(item)}</li>
+        ))}
+      </ul>
+      {left > 0 && <Button onClick={() => setShown(shown * 3)}>{common('showMore', { count: left })}</Button>}
+    </>
+  )
+}
