@@ -167,7 +167,7 @@ fn updates(terminal: &mut Terminal, Updated { items, outcome }: &Updated, with_d
             }
         }
         if item.files.iter().any(|file| file.change == FileChange::Conflict) {
-            let choice = format!("dsh-smc update {} --keep mine|theirs", item.slug);
+            let choice = format!("dsh-smc update {} --keep mine (or theirs)", item.slug);
             terminal.remark(format!("Files in conflict stay as you have them. To settle them: {choice}"));
             terminal.exit = Exit::Attention;
         }

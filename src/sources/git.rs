@@ -6,7 +6,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::address::Remote;
-use super::secrets;
+use super::{SOURCE_BYTES, SOURCE_ENTRIES, secrets};
 use crate::error::{Error, Result};
 use crate::store::layout::Environment;
 use crate::sys::process::{self, Ending, Limits};
@@ -31,6 +31,7 @@ pub fn check_out(env: &Environment, remote: &Remote, scratch: &Path, files: &Pat
     };
     let reference = remote.reference.clone().or(reference);
     let commit = git.fetch(reference.as_deref().unwrap_or("HEAD"))?;
+    git.check_size(&commit)?;
     git.run(&["--work-tree", &files.to_string_lossy(), "read-tree", "--reset", "-u", &commit])?;
     Ok(Checkout { commit, reference, folder })
 }
@@ -68,6 +69,20 @@ impl Git<'_> {
         commit.map_err(|_| Error::not_found("unknown-ref", format!("the repository has no commit {reference}")))
     }
 
+    /// A small repository can name one file a million times.
+    fn check_size(&self, commit: &str) -> Result<()> {
+        let listing = self.run(&["ls-tree", "-r", "--long", commit])?;
+        let sizes = listing.lines().filter_map(|line| line.split_whitespace().nth(3)?.parse::<u64>().ok());
+        if sizes.sum::<u64>() > SOURCE_BYTES || listing.lines().count() > SOURCE_ENTRIES {
+            let limit = format!("{} MiB or {SOURCE_ENTRIES} files", SOURCE_BYTES >> 20);
+            return Err(Error::invalid(
+                "too-large",
+                format!("the commit has over {limit}; install from a clone of it"),
+            ));
+        }
+        Ok(())
+    }
+
     fn run(&self, arguments: &[&str]) -> Result<String> {
         let mut command = Command::new("git");
         command.envs(&self.env.vars).env("GIT_DIR", self.scratch.join("git")).current_dir(self.scratch);
@@ -75,6 +90,7 @@ impl Git<'_> {
             command.env_remove(variable);
         }
         command.env("GIT_TERMINAL_PROMPT", "0").env("GIT_ALLOW_PROTOCOL", "https:http:ssh:git:file");
+        command.env("GIT_LFS_SKIP_SMUDGE", "1");
         // The same bytes on every machine, and none of the user's hooks.
         for setting in ["core.autocrlf=false", "core.hooksPath=/dev/null", "core.fsmonitor=false", "gc.auto=0"] {
             command.args(["-c", setting]);

@@ -64,6 +64,13 @@ impl Tree {
         self.0.iter().try_for_each(|(name, file)| file.write(&folder.join(name)))
     }
 
+    /// A note for each file that only stands for one in Git LFS.
+    pub fn placeholders(&self) -> impl Iterator<Item = Error> {
+        let message = "this file is kept in Git LFS and was not fetched; to have it, install from a clone";
+        let pointers = self.0.iter().filter(|(_, file)| file.bytes.starts_with(b"version https://git-lfs"));
+        pointers.map(move |(name, _)| Error::conflict("lfs-pointer", message).at(name))
+    }
+
     pub fn bytes(&self) -> u64 {
         self.0.values().map(|file| file.bytes.len() as u64).sum()
     }

@@ -81,9 +81,10 @@ impl Installer<'_> {
         let renamed = (self.slug.is_none() && slug != wanted)
             .then(|| Error::conflict("renamed", format!("another skill is called {wanted}, so this one is {slug}")));
         let (item, row) = place(draft, &slug, &candidate.manifest.name, &tree, self.scratch)?;
+        let item = item.warn(renamed).warn(candidate.manifest.notes.clone()).warn(tree.placeholders());
         let origin = Origin { folder: candidate.folder.clone(), ..self.staged.origin.clone() };
         Installed { row, origin }.record(draft, &Original { url: self.staged.url.clone(), tree })?;
-        Ok(item.warn(renamed).warn(candidate.manifest.notes.clone()))
+        Ok(item)
     }
 }
 

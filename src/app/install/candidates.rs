@@ -1,5 +1,7 @@
 //! The skills in a source, and the user's choice among them.
 
+use std::path::Path;
+
 use foldhash::HashSet;
 use rayon::prelude::*;
 
@@ -66,7 +68,9 @@ impl Candidates {
             [only] => Ok(only),
             [] => {
                 let message = format!("the source has no skill {wanted:?}; it has {}", self.names());
-                Err(Error::not_found("unknown-skill", message))
+                let file = Path::new(wanted).join("SKILL.md");
+                let is_its = |problem: &&Error| problem.path.as_ref().is_some_and(|path| path.ends_with(&file));
+                Err(self.problems.iter().find(is_its).cloned().unwrap_or(Error::not_found("unknown-skill", message)))
             }
             ref several => {
                 let folders = listed(several.iter().map(|item| item.folder.clone()));

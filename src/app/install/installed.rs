@@ -41,13 +41,13 @@ impl Installed {
 
     /// Where it is lost, every difference from the source counts as an edit of the user's, so none is overwritten.
     pub fn original(&self, store: &Path) -> Original {
-        let bytes = std::fs::read(self.original_path(store)).unwrap_or_default();
+        let bytes = std::fs::read(original_path(store, &self.row)).unwrap_or_default();
         postcard::from_bytes(&bytes).unwrap_or_default()
     }
 
     pub fn record(&self, draft: &mut Draft, original: &Original) -> Result<()> {
         let contents = postcard::to_stdvec(original).map_err(|error| Error::failed("io", error.to_string()))?;
-        draft.plan.push(Step::Write { path: self.original_path(draft.store), contents });
+        draft.plan.push(Step::Write { path: original_path(draft.store, &self.row), contents });
         let mut row = self.row.clone();
         row.rest.insert(ORIGIN_FIELD.to_owned(), json!(self.origin));
         Index::put(&mut draft.plan, draft.store, &row)
@@ -68,9 +68,9 @@ impl Installed {
             Kind::Upload => Err(Error::conflict("uploaded", "it was uploaded; give the new archive to update it")),
         }
     }
+}
 
-    /// The time keeps it apart from that of an earlier skill of this slug, which may come back from the trash.
-    fn original_path(&self, store: &Path) -> PathBuf {
-        store.join("originals").join(slug::suffixed(&self.row.slug, &self.row.adopted_at))
-    }
+/// The time keeps it apart from that of an earlier skill of this slug, which may come back from the trash.
+pub fn original_path(store: &Path, row: &IndexRow) -> PathBuf {
+    store.join("originals").join(slug::suffixed(&slug::from_name(&row.slug), &row.adopted_at))
 }

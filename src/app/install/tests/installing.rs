@@ -118,8 +118,30 @@ fn a_link_within_the_source_is_copied_and_one_out_of_it_is_refused() {
 }
 
 #[test]
+fn a_file_that_was_not_fetched_is_named() {
+    let home = with_two_skills();
+    home.write("upstream/skills/tide/chart.png", "version https://git-lfs.github.com/spec/v1\n");
+    let answer = home.call("/skills/install", json!({ "source": "~/upstream/skills/tide" }));
+    assert_eq!(column(&answer["plan"]["items"][0]["warnings"], "path"), ["chart.png"]);
+}
+
+#[test]
+fn a_commit_that_is_too_large_is_not_checked_out() {
+    let home = with_two_skills();
+    home.write("upstream/zeros", vec![0; 1 << 20]);
+    commit(&home);
+    let blob = git(&home, &["rev-parse", "HEAD:zeros"]);
+    let entries: Vec<String> = (0..1025).map(|number| format!("100644,{blob},{number}")).collect();
+    let arguments = entries.iter().flat_map(|entry| ["--cacheinfo", entry]);
+    git(&home, &["update-index", "--add"].into_iter().chain(arguments).collect::<Vec<_>>());
+    git(&home, &["commit", "--quiet", "--message=Copies"]);
+    assert_eq!(home.ask("/sources/preview", json!({ "source": url(&home) }))["code"], "too-large");
+}
+
+#[test]
 fn bad_input_is_refused_and_nothing_changes() {
     let home = with_two_skills();
+    home.write("upstream/skills/blank/SKILL.md", "");
     commit(&home);
     home.skill(".dsh/skills/native", "native", "Native");
     home.call("/skills/create", json!({ "name": "made", "description": "Made" }));
@@ -134,6 +156,7 @@ fn bad_input_is_refused_and_nothing_changes() {
         (json!({ "source": "~/work" }), "no-skills"),
         (json!({ "source": url(&home), "ref": "--force" }), "bad-ref"),
         (json!({ "source": url(&home), "folder": "../.." }), "escaping-path"),
+        (json!({ "source": url(&home), "skills": ["blank"] }), "empty-skill"),
         (json!({ "source": url(&home), "skills": ["../tide/x"] }), "unknown-skill"),
         (json!({ "source": url(&home), "skills": ["tide"], "slug": "../tide" }), "bad-slug"),
         (json!({ "source": url(&home), "skills": ["tide"], "slug": "native" }), "slug-taken"),
