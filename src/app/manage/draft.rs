@@ -7,6 +7,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 use serde_json::json;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::outcome::{Item, Refusal, Summary, Verb};
 use crate::app::App;
@@ -124,7 +125,7 @@ impl<'a> Draft<'a> {
 
     /// The recorded links to a skill's folder or flat file, whether or not they are still there.
     pub fn links_to(&mut self, entry: &Path) -> Result<Vec<Link>> {
-        let name = |path: &Path| path.file_name().unwrap_or_default().to_ascii_lowercase();
+        let name = |path: &Path| xxh3_64(path.file_name().unwrap_or_default().as_encoded_bytes());
         let by_name = |Links { mut links }| {
             links.sort_by_cached_key(|row| name(&row.target_path));
             links

@@ -17,7 +17,13 @@ use crate::sys::{links, modes};
 /// What goes into a slot of the change's folder before the first operation runs.
 enum Filling {
     Bytes(Vec<u8>),
-    Tree { from: PathBuf, to: PathBuf, relinks: Vec<Relink> },
+    /// Not waited for: there can be thousands, and a lost one costs no file.
+    Label(Vec<u8>),
+    Tree {
+        from: PathBuf,
+        to: PathBuf,
+        relinks: Vec<Relink>,
+    },
 }
 
 pub struct Compiler<'a> {
@@ -58,7 +64,7 @@ impl<'a> Compiler<'a> {
             Step::Trash { path, note } => {
                 let id = format!("{}-{}", self.id, self.ops.len());
                 let item = TrashItem { id, path: path.clone(), deleted_at: self.now, note };
-                self.write(self.journal.trash_label(&item.id), super::to_json(&item)?)?;
+                self.place(self.journal.trash_label(&item.id), Entry::NewFile, Filling::Label(super::to_json(&item)?))?;
                 self.push(Op::Move { from: path, to: self.journal.trashed_files(&item) })
             }
             Step::Restore { id, to } => {
@@ -195,6 +201,7 @@ impl<'a> Compiler<'a> {
         for (slot, filling) in &self.slots {
             match filling {
                 Filling::Bytes(bytes) => disk::create(slot, bytes)?.sync_data()?,
+                Filling::Label(bytes) => drop(disk::create(slot, bytes)?),
                 Filling::Tree { from, to, relinks } => {
                     disk::copy_tree(from, slot, false)?;
                     // A read-only folder could not be moved into place.

@@ -10,9 +10,9 @@ use super::json_tree::{Children, Node};
 use super::plan::RecordFile;
 use super::refusal;
 use crate::error::{Error, Result};
+use crate::formats::json;
+use crate::limits;
 use crate::sys::files;
-
-const SIZE_LIMIT: u64 = 64 << 20;
 
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Key {
@@ -82,10 +82,10 @@ impl Edits {
     /// Works on the text in `source`; `None` when nothing would change.
     /// With `guarded`, an entry that is neither as before nor as after is refused.
     pub fn work_out(&self, source: Option<&Path>, guarded: bool) -> Result<Option<Edited>> {
-        let old = source.map(|source| files::read_text(source, SIZE_LIMIT)).transpose()?;
+        let old = source.map(|source| files::read_text(source, limits::RECORD_BYTES)).transpose()?;
         let unreadable = |error: serde_json::Error| {
-            let message = format!("this is not valid JSON, so it was left alone: {error}");
-            Error::conflict("bad-json", message).at(&self.path).on_line(error.line())
+            let message = format!("{}. The file is left as it is", json::cause(&error));
+            Error::conflict("broken-record", message).at(&self.path).on_line(error.line())
         };
         let mut root = match &old {
             Some(text) => Node::parse_object(text).map_err(unreadable)?,
@@ -110,18 +110,16 @@ impl Edits {
 fn apply(root: &mut Node, edit: &Edit, guarded: bool, effective: &mut Vec<Edit>) -> Result<()> {
     let Some(entries) = descend(root, edit, effective)? else { return Ok(()) };
     let (Key::Row { id, .. } | Key::Member(id) | Key::Field(id) | Key::Holder(id)) = &edit.key;
-    let found = entries.iter().position(|(known, _)| known == id);
-    let before = found.map(|index| entries[index].1.to_value()).transpose().map_err(|_| misshapen(edit))?;
+    let (found, before) = entries.get(id).map(|(position, node)| (position, node.to_value())).unzip();
+    let before = before.transpose().map_err(|_| misshapen(edit))?;
     if before == edit.after {
         return Ok(());
     }
     if guarded && before != edit.before {
         return if matches!(edit.key, Key::Holder(_)) { Ok(()) } else { Err(refusal::entry_changed(id)) };
     }
-    let position = found.or(edit.position).map_or(entries.len(), |position| position.min(entries.len()));
-    let replacement = edit.after.clone().map(|value| (id.clone().into(), Node::New(value)));
-    entries.splice(position..position + usize::from(found.is_some()), replacement);
-    effective.push(Edit { before, position: Some(position), ..edit.clone() });
+    entries.set(id, edit.after.clone(), edit.position);
+    effective.push(Edit { before, position: found, ..edit.clone() });
     Ok(())
 }
 
@@ -134,17 +132,16 @@ fn descend<'n, 'a>(
     let in_list = matches!(edit.key, Key::Row { .. } | Key::Member(_));
     for (depth, name) in edit.at.iter().enumerate() {
         let fields = node.fields().ok_or_else(|| misshapen(edit))?;
-        let index = fields.iter().position(|(known, _)| known == name).unwrap_or(fields.len());
-        if index == fields.len() {
+        if fields.get(name).is_none() {
             if edit.after.is_none() {
                 return Ok(None);
             }
             let holder = if in_list && depth + 1 == edit.at.len() { json!([]) } else { json!({}) };
-            fields.push((name.clone().into(), Node::New(holder.clone())));
+            fields.set(name, Some(holder.clone()), None);
             let (at, key) = (edit.at[..depth].to_vec(), Key::Holder(name.clone()));
-            effective.push(Edit { at, key, before: None, after: Some(holder), position: Some(index) });
+            effective.push(Edit { at, key, before: None, after: Some(holder), position: None });
         }
-        node = &mut fields[index].1;
+        node = fields.get(name).ok_or_else(|| misshapen(edit))?.1;
     }
     let entries = match &edit.key {
         Key::Row { field, .. } => node.items(Some(field)),
@@ -155,5 +152,5 @@ fn descend<'n, 'a>(
 }
 
 fn misshapen(edit: &Edit) -> Error {
-    Error::conflict("bad-json", format!("`{}` has the wrong shape, so the file was left alone", edit.at.join(".")))
+    Error::conflict("broken-record", format!("`{}` has the wrong shape, so the file was left alone", edit.at.join(".")))
 }

@@ -143,7 +143,7 @@ fn to_json(value: &impl Serialize) -> Result<Vec<u8>> {
 fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
     // serde's own message may quote a value, and these files can hold secrets.
     serde_json::from_slice(&fs_err::read(path)?)
-        .map_err(|error| Error::conflict("bad-json", "the file is damaged").at(path).on_line(error.line()))
+        .map_err(|error| Error::conflict("broken-record", "the file is damaged").at(path).on_line(error.line()))
 }
 
 fn names_in(folder: &Path) -> Result<Vec<String>> {

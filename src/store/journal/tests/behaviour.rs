@@ -49,7 +49,7 @@ fn a_plan_that_would_destroy_something_is_refused_before_it_starts() {
         (world.plan(&["trash home/a", "copy home/a home/a"]), "overlap"),
         (world.plan(&["trash home/nothing"]), "missing"),
         (world.plan(&["restore ../../home new"]), "not-in-trash"),
-        (broken, "bad-json"),
+        (broken, "broken-record"),
     ] {
         assert_eq!(world.journal.check(&plan, NOW).unwrap_err().code, code);
         assert_eq!(world.apply(&plan).unwrap_err().code, code);

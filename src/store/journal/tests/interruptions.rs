@@ -136,6 +136,7 @@ proptest! {
             let mut plan = world.plan(&steps.iter().map(String::as_str).collect::<Vec<_>>());
             let id = ["one", "two", "three", "four"][row];
             plan.set_row(&world.record("record.json"), &["rows"], "id", id, present.then(|| json!({"id": id})));
+            plan.set_row(&world.record("record.json"), &["rows"], "id", ["two", "one"][steps.len() % 2], None);
             plan.set_member(&world.record("fresh.json"), &["on"], id, present);
             let before = world.tree();
             match world.apply(&plan) {
