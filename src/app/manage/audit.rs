@@ -9,9 +9,11 @@ use serde_json::Value;
 
 use super::draft::{Draft, is_intact, slug_of};
 use super::outcome::{Item, Verb};
+use super::switch::is_resting;
 use crate::app::App;
 use crate::error::{Error, Result};
 use crate::skills::ledger::{Ledger, Link, Links};
+use crate::skills::library::Library;
 use crate::skills::scan;
 use crate::store::journal::Step;
 use crate::store::layout::Layout;
@@ -52,7 +54,9 @@ fn state_of(link: &Link) -> LinkState {
 
 /// Our links, then the others in DSH's user root.
 pub fn audit(layout: &Layout) -> Result<Vec<LinkReport>> {
-    let rows = Links::read(&layout.store)?.links;
+    let marks = Library::new(layout).marks.get();
+    let mut rows = Links::read(&layout.store)?.links;
+    rows.retain(|link| !is_resting(link, &marks.off));
     let ours: HashSet<&Path> = rows.iter().map(|link| &*link.link_path).collect();
     let others = scan::list(&layout.user_skills())?.into_iter().filter(|place| !ours.contains(&*place.path));
     let untracked = others.filter_map(|scan::Place { path, .. }| {
@@ -71,9 +75,14 @@ pub fn audit(layout: &Layout) -> Result<Vec<LinkReport>> {
 /// Mends each link of ours that `is_wanted` picks. The links of a `former` store give way where ours belong.
 pub fn repair(draft: &mut Draft, former: &[Link], is_wanted: impl Fn(&Link) -> bool) -> Result<()> {
     let former: HashMap<&Path, &Link> = former.iter().map(|link| (&*link.link_path, link)).collect();
+    let marks = draft.app.library.marks.strict()?;
     for link in Links::read(draft.store)?.links.iter().filter(|link| is_wanted(link)) {
         let copy = moved_copy(&draft.app.layout, link);
-        if copy.is_some() || state_of(link) != LinkState::Ok {
+        if is_resting(link, &marks.off) {
+            if copy.is_some() {
+                draft.drop_link(link);
+            }
+        } else if copy.is_some() || state_of(link) != LinkState::Ok {
             let target = copy.or_else(|| link.target_path.exists().then(|| link.target_path.clone()));
             draft.attempt(&link.slug, |draft| mend(draft, link, target, &former));
         }
@@ -121,7 +130,7 @@ fn moved_copy(layout: &Layout, link: &Link) -> Option<PathBuf> {
 
 /// Repoints our links after the store, or the whole home, was moved by hand.
 pub(super) fn follow_moved_copies(app: &App) -> Result<()> {
-    let is_stale = |link: &Link| moved_copy(&app.layout, link).is_some() && state_of(link) == LinkState::Dangling;
+    let is_stale = |link: &Link| moved_copy(&app.layout, link).is_some() && !link.target_path.exists();
     if Links::read(&app.layout.store)?.links.iter().any(is_stale) {
         app.change("repair", false, |draft| repair(draft, &[], is_stale))?;
     }

@@ -97,9 +97,11 @@ fn plan_move(app: &App, old: &Path, replaces_forward: bool) -> Result<Plan> {
             draft.plan.push(Step::Move { from, to });
         }
     }
-    for link in Links::read(old)?.links.iter().filter(|link| is_intact(link)) {
-        if let Ok(within) = links::real_place(&link.target_path).strip_prefix(&real_old) {
-            draft.repoint(link, &new.join(within))?;
+    for link in Links::read(old)?.links {
+        match links::real_place(&link.target_path).strip_prefix(&real_old) {
+            Ok(within) if is_intact(&link) => draft.repoint(&link, &new.join(within))?,
+            Ok(_) => draft.drop_link(&link),
+            Err(_) => {}
         }
     }
     let past = RecordFile { path: Past::record(new).path().to_owned(), blank: json!({}) };

@@ -28,9 +28,22 @@ fn switching_off_removes_only_our_link_in_the_user_root() {
     assert_eq!(plan["refused"][0]["problem"]["code"], "unknown-skill");
     assert_eq!(states(&home)[..3], ["flat native off", "shared stored off", "tide stored off"]);
     assert!(home.path(".agents/skills/shared/SKILL.md").exists() && !links::occupied(&home.path(".dsh/skills/tide")));
+    assert_eq!(home.call("/skills/links", json!({}))["items"], json!([]));
+    assert_eq!(home.call("/skills/repair", json!({})).get("change"), None);
     home.call("/skills/link", slugs);
     assert_eq!(states(&home)[..3], ["flat native on", "shared stored on", "tide stored on"]);
     assert_eq!(on(&home, "/skills/link", "tide").get("change"), None);
+}
+
+#[test]
+fn an_adoption_can_be_undone_after_toggles_and_edits() {
+    let home = furnished();
+    let change = &on(&home, "/skills/migrate", "weekly-report")["change"];
+    on(&home, "/skills/unlink", "weekly-report");
+    on(&home, "/skills/link", "weekly-report");
+    home.write(".dsh/skills/Weekly/mine", "mine");
+    home.call("/history/undo", json!({ "id": change }));
+    assert!(!home.path(".dsh/skills/Weekly").is_symlink() && home.read(".dsh/skills/Weekly/mine") == "mine");
 }
 
 #[test]
