@@ -35,6 +35,9 @@ const OTHER_ENTRIES: &[&str] = &[
     "skill-sets.json",
     "store.json",
     "usage.json",
+    "cli-probes.json",
+    "mcp-projects.json",
+    "originals",
 ];
 /// The history names the old paths, so it cannot move.
 const NOT_MOVED: &[&str] = &["history", ".lock", INSTRUCTIONS_FILE];
