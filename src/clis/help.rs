@@ -19,10 +19,16 @@ pub fn one_line(text: &str) -> String {
 pub fn version(printed: &str) -> Option<String> {
     let is_notice = |line: &&str| ["warn", "deprecat", "picked up"].iter().any(|w| line.to_lowercase().contains(w));
     let lines = || printed.lines().filter(|line| !line.trim().is_empty() && !is_notice(line)).take(3);
-    let words = || lines().flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric() && !".+-".contains(c)));
+    // What stands in brackets is more often the packager's number, or a library's.
+    let outside_first = |line| str::split(line, ['(', ')']).step_by(2).chain([line]).flat_map(words);
     let is_number = |word: &&str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit());
-    let found = words().find_map(dotted_number).or_else(|| words().take(3).find(is_number))?;
+    let plain_number = || lines().flat_map(words).filter(|word| !word.is_empty()).take(3).find(is_number);
+    let found = lines().flat_map(outside_first).find_map(dotted_number).or_else(plain_number)?;
     Some(one_line(found.trim_end_matches(['.', '-', '+'])))
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_alphanumeric() && !".+-".contains(c))
 }
 
 /// The rest of `word` from the number before its first dot between digits.
@@ -35,11 +41,12 @@ fn dotted_number(word: &str) -> Option<&str> {
 /// The first line of prose near the top, which usually says what the command is for.
 pub fn summary(help: &str) -> Option<String> {
     let is_prose = |line: &&str| {
-        let is_phrase = line.split_whitespace().count() >= 3 || !line.is_ascii();
-        let is_syntax = line.contains(['[', '<', '│', '╭']) || line.starts_with('-') || line.ends_with([':', '：']);
-        is_phrase && !is_syntax && !line.to_lowercase().starts_with("usage") && !line.contains("  ")
+        let is_phrase = !line.is_ascii() || (line.split(' ').count() >= 3 && line.contains(char::is_lowercase));
+        let is_syntax = line.contains(['[', '<', '│', '╭']) || line.contains("  ") || line.ends_with([':', '：']);
+        is_phrase && !is_syntax && !line.to_lowercase().starts_with("usage") && dotted_number(line).is_none()
     };
-    help.lines().map(str::trim).filter(|line| !line.is_empty()).take(5).find(is_prose).map(one_line)
+    let lines = help.lines().map(str::trim).filter(|line| !line.is_empty());
+    lines.take(5).take_while(|line| !line.starts_with('-')).find(is_prose).map(one_line)
 }
 
 /// The names listed under headings that speak of commands, in their order.

@@ -20,7 +20,7 @@ pub const TIME_LIMIT: Duration = Duration::from_secs(10);
 const OUTPUT_BYTES: usize = 2 << 20;
 const HELP_BYTES: usize = 32 << 10;
 /// What a command says when it works, and does not know the flag.
-const REFUSALS: [&str; 8] = [
+const REFUSALS: &[&str] = &[
     "usage:",
     "用法",
     "unknown option",
@@ -29,6 +29,7 @@ const REFUSALS: [&str; 8] = [
     "unrecognized option",
     "invalid option",
     "illegal option",
+    "not an option",
 ];
 
 /// `cli-probes.json`: the last answers.

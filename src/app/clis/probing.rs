@@ -60,7 +60,7 @@ impl App {
             Location::Kept(path) if cli.guarded_scripts().is_some_and(|scripts| !scripts.holds(&path)) => None,
             location => location.path().map(PathBuf::from),
         };
-        let has_answered = |path: &PathBuf| known.and_then(|k| k.current(path)).is_some_and(|p| p.fault.is_none());
+        let has_answered = |path: &PathBuf| known.and_then(|k| k.current(path)).is_some_and(|p| !p.help.is_empty());
         let probe = path.filter(|path| !has_answered(path)).map(|path| (path.clone(), prober.probe(&path)));
         Answers { report, probe }
     }

@@ -15,6 +15,8 @@ fn versions_are_found_in_every_style() {
         ("tide 1.0.0-rc.2+abc.", Some("1.0.0-rc.2+abc")),
         ("WARNING: Python 3.7 is old\ntide 4.2", Some("4.2")),
         ("tide 590 (regular expressions)", Some("590")),
+        ("tide (Debian 12.2.0-14) 12.2.0", Some("12.2.0")),
+        ("tide version \"21\" 2023-09-19", Some("21")),
         ("hello", None),
     ];
     for (printed, expected) in cases {
@@ -48,9 +50,10 @@ fn subcommands_are_found_in_every_style() {
 
 #[test]
 fn the_summary_is_prose() {
-    let help = "Usage: tide [options]\n       tide -h\n\nPredict the tides at a port.\n\nOptions:\n";
+    let help =
+        "tide 1.0 for Linux\nUsage: tide [options]\n       tide -h\n\nPredict the tides at a port.\n\nOptions:\n";
     assert_eq!(summary(help).as_deref(), Some("Predict the tides at a port."));
-    assert_eq!(summary("usage: tide file\n  -h  Show this help"), None);
+    assert_eq!(summary("usage: tide file\n  -h\n    Show this help"), None);
 }
 
 proptest! {
