@@ -1,5 +1,6 @@
 // The client plugin: it fills three of DSH's slots, and touches nothing else of its page.
 import type { ComponentType } from 'react'
+import { clisStyle } from './clis/index.tsx'
 import { language } from './core/text.ts'
 import type { Context } from './dsh.ts'
 import guideStyle from './guide/style.css'
@@ -14,7 +15,7 @@ import controlsStyle from './ui/controls.css'
 import layersStyle from './ui/layers.css'
 import { common } from './ui/text.ts'
 
-const STYLES = [baseStyle, controlsStyle, layersStyle, pageStyle, skillsStyle, guideStyle, panelStyle]
+const STYLES = [baseStyle, controlsStyle, layersStyle, pageStyle, skillsStyle, clisStyle, guideStyle, panelStyle]
 
 export const inject = ['slots', 'locale']
 

@@ -1,4 +1,5 @@
 import { useMemo, useState } from 'react'
+import { ClisTab } from '../clis/index.tsx'
 import { useCell } from '../core/cell.ts'
 import { change, useQuery } from '../core/query.ts'
 import { language } from '../core/text.ts'
@@ -64,6 +65,7 @@ function Content() {
         label={common('title')}
         tabs={[
           { id: 'skills', title: common('skills'), content: <SkillsTab /> },
+          { id: 'clis', title: common('clis'), content: <ClisTab /> },
           { id: 'guide', title: t('guide'), content: <GuideTab /> },
         ]}
       />
