@@ -8,7 +8,7 @@ use serde_json::json;
 use super::draft::{Draft, is_intact, numbered, place_in};
 use super::give_back::{Stored, give_back};
 use super::outcome::{Item, Verb};
-use super::switch::is_switch;
+use super::switch::{is_relied_on, is_switch};
 use crate::app::selection::Selection;
 use crate::error::{Error, Result};
 use crate::skills::ledger::{Index, Ledger};
@@ -71,7 +71,8 @@ fn set_aside(draft: &mut Draft, stored: &Stored) -> Result<Item> {
     Index::remove(&mut draft.plan, draft.store, &stored.name);
     let mut item = Item::new(stored.slug(), Verb::SetAside).from(&stored.entry).to(&to);
     for link in draft.links_to(&stored.entry)? {
-        if is_intact(&link) && !is_switch(draft, &link) {
+        let is_needed = !is_switch(draft, &link) || stored.skill.iter().any(|skill| is_relied_on(skill, &link));
+        if is_needed && is_intact(&link) {
             draft.repoint(&link, &to)?;
             let message = "this link stays for other agents, so stock DSH will show the skill again";
             item.warnings.push(Error::conflict("stock-shows", message).at(&link.link_path));

@@ -3,7 +3,7 @@
 //! Unlinking keeps the link's row, so linking puts it back in the same place and neither rewrites a large record.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::draft::{Draft, is_intact, place_in};
 use super::outcome::{Item, Verb};
@@ -12,6 +12,7 @@ use crate::skills::ledger::Link;
 use crate::skills::skill::{Group, Skill};
 use crate::skills::slug;
 use crate::store::journal::Step;
+use crate::sys::links;
 
 pub fn link(draft: &mut Draft, skill: &Skill) -> Result<Item> {
     if skill.linked {
@@ -39,7 +40,7 @@ pub fn link(draft: &mut Draft, skill: &Skill) -> Result<Item> {
 
 pub fn unlink(draft: &mut Draft, skill: &Skill) -> Result<Item> {
     let mut item = Item::new(&skill.slug, if skill.linked { Verb::SwitchOff } else { Verb::Keep });
-    for row in switches(draft, skill)?.into_iter().filter(is_intact) {
+    for row in switches(draft, skill)?.into_iter().filter(|row| is_intact(row) && !is_relied_on(skill, row)) {
         item = Item::new(&skill.slug, Verb::Unlink).from(&row.link_path);
         draft.plan.push(Step::Unlink { path: row.link_path, target: row.target_path });
     }
@@ -58,6 +59,12 @@ fn switches(draft: &mut Draft, skill: &Skill) -> Result<Vec<Link>> {
 /// A link of ours anywhere else stands in for an adopted skill, and other agents rely on it.
 pub fn is_switch(draft: &Draft, link: &Link) -> bool {
     link.link_path.starts_with(draft.app.layout.user_skills())
+}
+
+/// Whether someone else's link in the roots reaches the skill by way of ours.
+pub fn is_relied_on(skill: &Skill, ours: &Link) -> bool {
+    let next_hop = |path: &PathBuf| Some(links::normalize(&path.with_file_name(links::target(path)?)));
+    skill.links.iter().filter_map(next_hop).any(|hop| hop == ours.link_path)
 }
 
 /// Whether the link is away because its skill is switched off.

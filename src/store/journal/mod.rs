@@ -15,7 +15,7 @@ mod plan;
 pub mod refusal;
 mod relink;
 mod run;
-#[cfg(test)]
+#[cfg(all(test, unix))]
 pub(crate) mod tests;
 mod trash;
 

@@ -47,6 +47,16 @@ fn an_adoption_can_be_undone_after_toggles_and_edits() {
 }
 
 #[test]
+fn a_link_that_other_agents_reach_the_skill_through_stays() {
+    let home = furnished();
+    link(&home, ".agents/skills/tide", ".dsh/skills/tide");
+    for operation in ["/skills/migrate", "/skills/unlink", "/eject"] {
+        on(&home, operation, "tide");
+        assert!(home.path(".agents/skills/tide/run.sh").exists(), "{operation}");
+    }
+}
+
+#[test]
 fn a_folder_that_the_user_put_in_place_of_our_link_is_kept() {
     let home = furnished();
     on(&home, "/skills/migrate", "tide");

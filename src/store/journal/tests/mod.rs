@@ -1,11 +1,8 @@
 //! The journal on real temporary folders.
 
-#[cfg(unix)]
 mod behaviour;
 pub mod faults;
-#[cfg(unix)]
 mod interruptions;
-#[cfg(unix)]
 mod world;
 
 use std::collections::BTreeMap;
