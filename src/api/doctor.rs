@@ -28,7 +28,7 @@ pub struct Examine {
 pub struct Fix {
     /// Stable, so that the page can translate it.
     pub code: &'static str,
-    pub text: &'static str,
+    pub text: String,
     /// The route that does it, where one does.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub operation: Option<&'static str>,
@@ -67,15 +67,17 @@ pub struct Examination {
 pub fn examine(app: &App, Examine { slug, viewer }: Examine) -> Result<Examination> {
     app.library.suspect_everything();
     let (offer, session) = (viewer.offer(app), viewer.session_id.as_deref().unwrap_or(DEFAULT_ID));
-    let (skill, mut findings) = match slug.map(|name| doctor::skill::examine(app, &offer, session, &name)) {
+    let project = viewer.cwd.as_deref().filter(|cwd| !cwd.is_empty()).map(|cwd| app.project(cwd));
+    let project = project.as_deref();
+    let (skill, mut findings) = match slug.map(|name| doctor::skill::examine(app, &offer, project, session, &name)) {
         Some(Diagnosis { slug, reach, findings }) => (Some(SkillVerdict { slug, reach }), findings),
-        None => (None, doctor::library::examine(app, &offer)),
+        None => (None, doctor::library::examine(app, &offer, project)),
     };
     findings.sort_by_key(|finding| finding.severity);
     let row = |Finding { severity, slug, problem, remedy }| {
         let mut fix = Fix::of(remedy);
-        // A workspace's skill is only known in its workspace.
-        if let (Some(input), Some(cwd)) = (fix.input.as_mut().filter(|input| input.contains_key("slug")), &viewer.cwd) {
+        // A workspace's skills and servers are only known there.
+        if let (Some(input), Some(cwd)) = (&mut fix.input, &viewer.cwd) {
             input.insert("cwd".to_owned(), json!(cwd));
         }
         FindingRow { severity, slug, problem, fix }
@@ -85,7 +87,8 @@ pub fn examine(app: &App, Examine { slug, viewer }: Examine) -> Result<Examinati
 
 impl Fix {
     fn of(remedy: Remedy) -> Self {
-        let fix = |code, text| Self { code, text, operation: None, input: None, command: Vec::new() };
+        let fix =
+            |code, text: &str| Self { code, text: text.to_owned(), operation: None, input: None, command: Vec::new() };
         match remedy {
             Remedy::EditFile => fix("edit-file", "Correct the file or folder named here"),
             Remedy::MendRecord => {
@@ -96,6 +99,17 @@ impl Fix {
             Remedy::AllowModel => {
                 fix("allow-model", "Remove disable-model-invocation from the file, or call it as /name")
             }
+            Remedy::Provide(advice) => fix("provide", &format!("To mend it, {advice}")),
+            Remedy::EditServer(name) => fix("edit-server", "Look at its definition").typed(&["mcp", "show", &name]),
+            Remedy::ReviewServer(name) => {
+                fix("review-server", "Review it, then trust it").typed(&["mcp", "trust", &name])
+            }
+            Remedy::ActivateServer(name) => fix("activate-server", "Activate it")
+                .by("/mcp/enabled", json!({ "name": name, "enabled": true }))
+                .typed(&["mcp", "activate", &name]),
+            Remedy::HideCli(name) => fix("hide-cli", "Install or mend it, or stop announcing it")
+                .by("/cli/enabled", json!({ "name": name, "enabled": false }))
+                .typed(&["cli", "hide", &name]),
             Remedy::Search(words) => fix("search", "Search the library").typed(&["search", &words]),
             Remedy::RepairLinks => {
                 fix("repair", "Repair the links").by("/skills/repair", json!({})).typed(&["links", "repair"])

@@ -2,6 +2,7 @@
 
 mod bridge;
 mod browse;
+mod clis;
 mod doctor;
 mod history;
 mod install;
@@ -69,6 +70,11 @@ enum Family {
     #[command(flatten)]
     History(history::Command),
     Doctor(doctor::Doctor),
+    /// Manage the command-line tools that the model is told about
+    Cli {
+        #[command(subcommand)]
+        command: Option<clis::Command>,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -142,6 +148,7 @@ impl Family {
             Self::Selection(command) => command.run(&context),
             Self::History(command) => command.run(&context),
             Self::Doctor(command) => command.run(&context),
+            Self::Cli { command } => command.unwrap_or(clis::Command::List).run(&context),
         };
         // The process is about to end, and freeing a large library would only delay that.
         std::mem::forget(app);
@@ -152,7 +159,11 @@ impl Family {
 impl Context<'_> {
     /// The library as seen from the working directory.
     fn viewer(&self, session_id: Option<String>) -> Viewer {
-        Viewer { cwd: Some(self.app.env.cwd.to_string_lossy().into_owned()), session_id }
+        Viewer { cwd: self.cwd(), session_id }
+    }
+
+    fn cwd(&self) -> Option<String> {
+        Some(self.app.env.cwd.to_string_lossy().into_owned())
     }
 
     /// Prints an operation's answer as JSON, or else as `describe` words it. That decides the exit code either way.

@@ -115,7 +115,7 @@ impl Command {
 
 impl Conversation {
     fn target(self, context: &Context) -> Target {
-        Target { session_id: self.session.unwrap_or(DEFAULT_ID.to_owned()), cwd: context.viewer(None).cwd }
+        Target { session_id: self.session.unwrap_or(DEFAULT_ID.to_owned()), cwd: context.cwd() }
     }
 }
 

@@ -1,8 +1,10 @@
 //! What is wrong with the store, the links and the skills' files.
 
+use std::path::Path;
+
 use foldhash::HashSet;
 
-use super::{Finding, Remedy, Severity};
+use super::{Finding, Remedy, Severity, tools};
 use crate::app::App;
 use crate::app::manage::audit::{self, LinkReport, LinkState};
 use crate::app::manage::register;
@@ -11,9 +13,13 @@ use crate::error::{Error, Kind};
 use crate::skills::ledger::{Index, Ledger, Sets};
 use crate::skills::skill::Skill;
 
-pub fn examine(app: &App, offer: &Offer) -> Vec<Finding> {
+pub fn examine(app: &App, offer: &Offer, project: Option<&Path>) -> Vec<Finding> {
     let mut findings = faults(app, offer);
     findings.extend(switched_off(offer));
+    findings.extend(tools::servers(app, project));
+    findings.extend(tools::clis(app, project));
+    let readiness = app.readiness(project);
+    findings.extend(offer.allowed().flat_map(|skill| tools::requirements(&readiness, skill)));
     findings.extend(offer.snapshot.skills.iter().flat_map(|skill| notes(offer, skill)));
     findings
 }

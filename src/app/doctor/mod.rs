@@ -4,6 +4,7 @@ pub mod library;
 pub mod skill;
 #[cfg(all(test, unix))]
 mod tests;
+mod tools;
 
 use std::path::PathBuf;
 
@@ -32,7 +33,10 @@ pub enum Remedy {
     DeleteLink(PathBuf),
     EnablePlugin,
     Link(String),
-    Select { slug: String, session: String },
+    Select {
+        slug: String,
+        session: String,
+    },
     Pin(String),
     Remove(String),
     Unregister(String),
@@ -40,6 +44,12 @@ pub enum Remedy {
     Register(PathBuf),
     AllowModel,
     Search(String),
+    EditServer(String),
+    ReviewServer(String),
+    ActivateServer(String),
+    HideCli(String),
+    /// Says how to get what a skill requires.
+    Provide(String),
 }
 
 pub struct Finding {

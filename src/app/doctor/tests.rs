@@ -77,3 +77,28 @@ fn a_skill_that_the_model_lacks_is_explained() {
     }
     assert!(home.call("/doctor", json!({ "slug": "sceret" })).to_string().contains("Did you mean secret?"));
 }
+
+#[test]
+fn servers_clis_and_requirements_are_examined() {
+    let home = Home::new();
+    let requires = "requires:\n  bins: [no-such-tool]\n  mcp: [tracker]";
+    home.write(".dsh/skills/tide/SKILL.md", format!("---\nname: tide\ndescription: Tides\n{requires}\n---\n"));
+    home.write("work/.dsh/mcp.json", r#"{"mcpServers": {"local": {"command": "./server"}}}"#);
+    for server in [
+        json!({ "name": "tracker", "command": "./server", "enabled": false }),
+        json!({ "name": "absent", "command": "no-such-server" }),
+        json!({ "name": "keyed", "command": "./server", "env": { "KEY": "${env:UNSET}" } }),
+    ] {
+        home.call("/mcp/save", json!({ "server": server }));
+    }
+    home.call("/cli/save", json!({ "entry": { "name": "no-such-cli" } }));
+    assert_eq!(codes(&home.call("/doctor", json!({ "slug": "tide" }))), ["bin-missing", "mcp-archived"]);
+
+    let examine = || home.call("/doctor", json!({ "cwd": "~/work" }));
+    let answer = examine();
+    let by_hand = ["mcp-command-missing", "missing-variable", "mcp-untrusted"];
+    assert_eq!(codes(&answer), [&by_hand[..], &["cli-missing", "bin-missing", "mcp-archived"]].concat());
+    fix(&home, &answer["findings"][3]);
+    fix(&home, &answer["findings"][5]);
+    assert_eq!(codes(&examine()), [&by_hand[..], &["bin-missing"]].concat());
+}
