@@ -8,11 +8,13 @@ use serde::{Deserialize, Serialize};
 use super::operation::{Access, Operation};
 use super::skills::{self, ReadSkill, SkillRow, SkillText, Viewer};
 use crate::app::App;
+use crate::app::install::installed::Installed;
 use crate::app::offer::Offer;
 use crate::catalog::message::Line;
 use crate::catalog::tokens;
 use crate::error::{Error, Result};
 use crate::skills::skill::{Group, Level, Skill};
+use crate::sources::stage::Origin;
 
 /// How many poor matches stand in when a query has no good one.
 const NEAR_MISSES: usize = 10;
@@ -260,6 +262,8 @@ fn sight(offer: &Offer, skill: &Skill, in_full: &Line) -> Sight {
 pub struct SkillDetail {
     pub skill: SkillText,
     pub place: Place,
+    /// Where it was installed from.
+    pub origin: Option<Origin>,
     pub sight: Sight,
     /// What its full line in the catalog costs on every request.
     pub listing_tokens: usize,
@@ -272,8 +276,11 @@ pub fn detail(app: &App, request: ReadSkill) -> Result<SkillDetail> {
     let text = skills::read(app, request)?.skill;
     let skill = app.skill(&offer.snapshot, &text.row.slug)?;
     let line = Line::full(&offer.entry(&skill));
+    // A damaged record is reported elsewhere, and must not hide the skill.
+    let installed = Installed::all(&app.layout.store).unwrap_or_default();
     Ok(SkillDetail {
         place: Place::of(&skill),
+        origin: installed.into_iter().find(|known| *known.row.slug == *skill.key).map(|known| known.origin),
         sight: sight(&offer, &skill, &line),
         listing_tokens: line.cost(),
         body_tokens: tokens::estimate(&text.content),

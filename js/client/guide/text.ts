@@ -3,7 +3,7 @@ import { texts } from '../core/text.ts'
 export const t = texts({
   how: ['How it works', '工作原理'],
   intro: [
-    'Install as much as you like. The model pays only for what it uses, and finds the rest when it needs it.',
+    'Install as much as you like. The model pays only for what it uses, and finds the rest.',
     '想装多少就装多少。模型只为用到的内容付出 token，其余的在需要时再查找。',
   ],
   installed: ['Installed', '已安装'],

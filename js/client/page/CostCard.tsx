@@ -1,3 +1,4 @@
+import { Fragment } from 'react'
 import type { Cost } from '../../wire.ts'
 import { useQuery } from '../core/query.ts'
 import { formatNumber } from '../core/text.ts'
@@ -10,7 +11,7 @@ import { SettingsDialog } from './SettingsDialog.tsx'
 import { TryDialog } from './TryDialog.tsx'
 import { t } from './text.ts'
 
-const PARTS = ['skills', 'mcp', 'clis', 'tools'] as const
+const LISTS = ['skills', 'mcp', 'clis'] as const
 
 export function CostCard() {
   const cost = useQuery('/cost', useViewer())
@@ -34,43 +35,55 @@ export function CostCard() {
   )
 }
 
-/** Three bars on one scale. The numbers stand beside them, so the bars themselves say nothing to a screen reader. */
+function Segment({ part, tokens, scale }: { part: string; tokens: number; scale: number }) {
+  return tokens > 0 && <i data-part={part} style={{ width: `${(100 * tokens) / scale}%` }} />
+}
+
+/** Two scales, because beside a large library's stock cost the parts would be too thin to see. */
 function Picture({ cost }: { cost: Cost }) {
-  const scale = Math.max(cost.total, cost.stock, cost.budget, 1)
-  const bar = (title: string, total: number, parts: [string, number][]) => (
-    <>
-      <dt>{title}</dt>
-      <dd>
-        <span className="smc-bar">
-          {parts.map(
-            ([part, tokens]) =>
-              tokens > 0 && <i key={part} data-part={part} style={{ width: `${(100 * tokens) / scale}%` }} />,
-          )}
-        </span>
-        <span>{formatNumber(total)}</span>
-      </dd>
-    </>
-  )
-  const parts = PARTS.map((part): [string, number] => [part, cost[part]])
+  const listed = cost.total - cost.tools
+  const nearScale = cost.tools + Math.max(listed, cost.budget)
+  const farScale = Math.max(cost.total, cost.stock)
   return (
-    <>
-      <dl className="smc-bars">
-        {bar(t('now'), cost.total, parts)}
-        {bar(t('budget'), cost.budget, [['budget', cost.budget]])}
-        {bar(t('stock'), cost.stock, [['stock', cost.stock]])}
-      </dl>
-      <div className="smc-legend smc-hint">
-        {PARTS.map((part) => (
-          <span key={part} title={part === 'tools' ? t('toolsHint') : undefined}>
-            <i data-part={part} />
-            {part === 'tools' ? t(part) : common(part)} {formatNumber(cost[part])}
-          </span>
+    <div className="smc-picture smc-hint">
+      <div>
+        <div className="smc-line">
+          <span className="smc-grow">{t('budget')}</span>
+          {t('used', { listed, budget: cost.budget })}
+        </div>
+        <div className="smc-bar">
+          {LISTS.map((part) => (
+            <Segment key={part} part={part} tokens={cost[part]} scale={nearScale} />
+          ))}
+          <Segment part="free" tokens={cost.budget - listed} scale={nearScale} />
+          <Segment part="tools" tokens={cost.tools} scale={nearScale} />
+        </div>
+        <div className="smc-legend">
+          {[...LISTS, 'tools' as const].map((part) => (
+            <span key={part} title={part === 'tools' ? t('toolsHint') : undefined}>
+              <i data-part={part} />
+              {part === 'tools' ? t(part) : common(part)} {formatNumber(cost[part])}
+            </span>
+          ))}
+        </div>
+      </div>
+      <div>
+        {(['total', 'stock'] as const).map((part) => (
+          <Fragment key={part}>
+            <div className="smc-line">
+              <span className="smc-grow">{t(part)}</span>
+              {formatNumber(cost[part])}
+            </div>
+            <div className="smc-bar">
+              <Segment part={part} tokens={cost[part]} scale={farScale} />
+            </div>
+          </Fragment>
         ))}
       </div>
-      <div className="smc-hint">
+      <p>
         {t(cost.fit)}
         {cost.pins > 0 && t('pins', { count: cost.pins })}
-      </div>
-    </>
+      </p>
+    </div>
   )
 }

@@ -12,8 +12,9 @@ export const t = texts({
 
   cost: ['What the model pays', '模型的开销'],
   perRequest: ['tokens on every request', 'token / 每次请求'],
-  saving: ['{percent}% less', '节省 {percent}%'],
-  now: ['Now', '现在'],
+  saving: ['{percent}% saved', '节省 {percent}%'],
+  total: ['Now', '现在'],
+  used: ['{listed} of {budget} used', '已用 {listed} / {budget}'],
   stock: ['DSH alone', '仅用 DSH'],
   budget: ['Budget', '预算'],
   tools: ['Search tools', '查找工具'],

@@ -3,7 +3,7 @@ import { useQuery } from '../core/query.ts'
 import { texts } from '../core/text.ts'
 import { useViewer } from '../core/viewer.ts'
 import { Button } from '../ui/controls.tsx'
-import { Dialog } from '../ui/Dialog.tsx'
+import { Dialog, useOpen } from '../ui/Dialog.tsx'
 import { Markdown } from '../ui/Markdown.tsx'
 import { ProblemText } from '../ui/problems.tsx'
 import { Empty, Loaded, Note } from '../ui/states.tsx'
@@ -12,17 +12,19 @@ import { common } from '../ui/text.ts'
 import { useSkillActions } from './actions.ts'
 import { ExplainedControls } from './SkillControls.tsx'
 import { places, t as skillText } from './text.ts'
+import { UpdatesDialog } from './UpdatesDialog.tsx'
 
 const t = texts({
   instructions: ['Instructions', '技能内容'],
   plain: ['Plain text', '纯文本'],
   switches: ['Switches', '开关'],
-  source: ['Source', '来源'],
+  origin: ['Source', '来源'],
   cost: ['Cost', '开销'],
   costs: ['{listing} tokens a request when listed; {body} to load', '列出时每次请求 {listing} token；加载需 {body}'],
   use: ['Use', '使用'],
   loads: ['Loaded {count} {count|time|times}', '已加载 {count} 次'],
   never: ['Never loaded', '从未加载'],
+  check: ['Check for updates', '检查更新'],
   noText: ['There is no text to show', '没有可显示的内容'],
 })
 
@@ -53,10 +55,14 @@ const SEEN: Sight[] = ['listed', 'shortened', 'searchable']
 export function DetailDialog({ slug, onClose }: { slug: string; onClose(): void }) {
   const query = useQuery('/page/skill', { slug, ...useViewer() })
   const actions = useSkillActions()
-  const place = query.data?.place
+  const open = useOpen()
+  const { place, origin } = query.data ?? {}
   const move = place === 'stored' ? 'giveBack' : place === 'registered' ? 'unregister' : 'adopt'
   const footer = place && place !== 'provided' && (
     <>
+      {origin && origin.kind !== 'upload' && (
+        <Button onClick={() => open((close) => <UpdatesDialog slugs={[slug]} onClose={close} />)}>{t('check')}</Button>
+      )}
       <Button onClick={() => actions.move(move, [slug], onClose)}>{skillText(move)}…</Button>
       {(place === 'native' || place === 'stored') && (
         <Button data-tone="bad" onClick={() => actions.delete([slug], onClose)}>
@@ -72,7 +78,7 @@ export function DetailDialog({ slug, onClose }: { slug: string; onClose(): void 
   )
 }
 
-function Detail({ skill, place, sight, listingTokens, bodyTokens }: SkillDetail) {
+function Detail({ skill, place, origin, sight, listingTokens, bodyTokens }: SkillDetail) {
   const rendered = skill.content.trim() ? <Markdown text={skill.content} /> : <Empty title={t('noText')} />
   return (
     <>
@@ -84,10 +90,18 @@ function Detail({ skill, place, sight, listingTokens, bodyTokens }: SkillDetail)
         </Note>
       ))}
       <dl className="smc-facts">
-        <dt>{t('source')}</dt>
+        <dt>{skillText('place')}</dt>
         <dd>
           {places(place)} <code>{skill.path}</code>
         </dd>
+        {origin && (
+          <>
+            <dt>{t('origin')}</dt>
+            <dd>
+              <code>{[origin.location, origin.ref, origin.commit?.slice(0, 7)].filter(Boolean).join(' · ')}</code>
+            </dd>
+          </>
+        )}
         <dt>{t('cost')}</dt>
         <dd>{t('costs', { listing: listingTokens, body: bodyTokens })}</dd>
         <dt>{t('use')}</dt>

@@ -26,6 +26,7 @@ const actions = texts({
   register: ['Added from a folder', '从文件夹添加'],
   unregister: ['Stopped using', '不再使用'],
   install: ['Installed', '安装'],
+  create: ['Created', '创建'],
   update: ['Updated', '更新'],
   delete: ['Deleted', '删除'],
   restore: ['Restored', '恢复'],

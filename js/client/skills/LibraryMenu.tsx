@@ -8,6 +8,7 @@ import { HistoryDialog } from './HistoryDialog.tsx'
 import { SetsDialog } from './sets.tsx'
 import { TrashDialog } from './TrashDialog.tsx'
 import { t } from './text.ts'
+import { UpdatesDialog } from './UpdatesDialog.tsx'
 
 export function LibraryMenu() {
   const open = useOpen()
@@ -28,6 +29,7 @@ export function LibraryMenu() {
       label={common('more')}
       items={[
         opens(t('sets'), SetsDialog),
+        opens(t('updates'), UpdatesDialog),
         opens(t('history'), HistoryDialog),
         opens(t('trash'), TrashDialog),
         { title: `${t('adoptAll')}…`, onSelect: adoptAll },

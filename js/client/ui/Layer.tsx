@@ -1,9 +1,15 @@
-import { type CSSProperties, type ReactNode, type SyntheticEvent, useLayoutEffect, useRef } from 'react'
+import { type CSSProperties, type DragEvent, type ReactNode, type SyntheticEvent, useLayoutEffect, useRef } from 'react'
 import { createPortal } from 'react-dom'
 import { language } from '../core/text.ts'
 
 /** React bubbles events through a portal, up to DSH's composer or settings, which would act on them. */
 const contain = (event: SyntheticEvent) => event.stopPropagation()
+
+/** A file dropped on a layer is no attachment for DSH, and no page for the browser to open. */
+function containDrag(event: DragEvent): void {
+  contain(event)
+  if (event.dataTransfer.types.includes('Files')) event.preventDefault()
+}
 
 interface Props {
   label: string
@@ -51,6 +57,10 @@ export function Layer({ label, className, style, onClose, light, children }: Pro
       onMouseDown={contain}
       onPointerDown={contain}
       onSubmit={contain}
+      onDragEnter={containDrag}
+      onDragOver={containDrag}
+      onDragLeave={contain}
+      onDrop={containDrag}
     >
       {children}
     </dialog>,

@@ -1,6 +1,6 @@
 // Whatever moves files: the plan first, then progress, then a notice with Undo.
 import { type ReactNode, useEffect, useState } from 'react'
-import type { Outcome, PlanItem, PlanSummary } from '../../wire.ts'
+import type { Outcome, PlanItem, PlanSummary, Refusal } from '../../wire.ts'
 import { refresh, useAction } from '../core/query.ts'
 import { texts } from '../core/text.ts'
 import { Button, Tag } from './controls.tsx'
@@ -110,21 +110,27 @@ export function PlanView({ plan }: { plan: PlanSummary }) {
   const items = plan.items.toSorted((a, b) => Number(!a.warnings?.length) - Number(!b.warnings?.length))
   return (
     <>
-      <BatchedList label={t('refused')} items={plan.refused}>
-        {({ slug, problem }) => (
-          <div className="smc-step">
-            <div className="smc-line">
-              <span className="smc-grow">{slug}</span>
-              <Tag tone="warn">{t('refused')}</Tag>
-            </div>
-            <ProblemText problem={problem} />
-          </div>
-        )}
-      </BatchedList>
+      <Refusals refused={plan.refused} />
       <BatchedList label={t('steps')} items={items}>
         {(item) => <Step item={item} />}
       </BatchedList>
     </>
+  )
+}
+
+export function Refusals({ refused }: { refused: Refusal[] }) {
+  return (
+    <BatchedList label={t('refused')} items={refused}>
+      {({ slug, problem }) => (
+        <div className="smc-step">
+          <div className="smc-line">
+            <span className="smc-grow">{slug}</span>
+            <Tag tone="warn">{t('refused')}</Tag>
+          </div>
+          <ProblemText problem={problem} />
+        </div>
+      )}
+    </BatchedList>
   )
 }
 

@@ -58,11 +58,14 @@ export function VirtualList<Item>(props: VirtualProps<Item>) {
   )
 }
 
-const BATCH = 50
-
 /** Rows of any height, a batch at a time. */
-export function BatchedList<Item>(props: { label: string; items: Item[]; children(item: Item): ReactNode }) {
-  const [shown, setShown] = useState(BATCH)
+export function BatchedList<Item>(props: {
+  label: string
+  items: Item[]
+  batch?: number
+  children(item: Item): ReactNode
+}) {
+  const [shown, setShown] = useState(props.batch ?? 50)
   const left = props.items.length - shown
   if (props.items.length === 0) return null
   return (
@@ -72,7 +75,7 @@ export function BatchedList<Item>(props: { label: string; items: Item[]; childre
           <li key={index}>{props.children(item)}</li>
         ))}
       </ul>
-      {left > 0 && <Button onClick={() => setShown(shown * 3)}>{common('showMore', { count: left })}</Button>}
+      {left > 0 && <Button onClick={() => setShown(2 * shown + 50)}>{common('showMore', { count: left })}</Button>}
     </>
   )
 }

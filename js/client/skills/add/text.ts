@@ -1,6 +1,15 @@
 import { texts } from '../../core/text.ts'
 
 export const t = texts({
+  gitLabel: ['Address of a repository', '仓库地址'],
+  gitHint: [
+    'A git address, owner/repo on GitHub, or the web page of a branch or a folder. The skills are copied to the library, and can be updated later.',
+    '可填 git 地址、GitHub 的 owner/repo，或某个分支、文件夹的网页链接。技能会复制到技能库，之后可以更新。',
+  ],
+  file: ['Archive', '压缩包'],
+  drop: ['Drop an archive here', '把压缩包拖到这里'],
+  fileHint: ['.zip, .tar or .tar.gz, or one SKILL.md', '.zip、.tar、.tar.gz，或单个 SKILL.md'],
+  chooseFile: ['Choose a file', '选择文件'],
   folder: ['Folder', '文件夹'],
   folderLabel: ['Path of a folder', '文件夹路径'],
   folderHint: [
