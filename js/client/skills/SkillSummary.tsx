@@ -16,7 +16,7 @@ export function SkillSummary({ skill, children }: { skill: ListedSkill; children
         {!skill.modelInvocable && <Tag>{t('userOnly')}</Tag>}
         {note && (
           <Tag tone="warn" title={headline(note)}>
-            {t('problem')}
+            {t(skill.shadowedBy ? 'namesake' : 'repaired')}
           </Tag>
         )}
       </span>

@@ -78,7 +78,7 @@ export function UpdatesDialog({ slugs, onClose }: { slugs?: string[]; onClose():
         ))}
       {pending.some(({ files }) => files.some(({ change }) => change === 'conflict')) && (
         <Row title={t('conflicts')} hint={t('conflictsHint')}>
-          <Select
+          <Select<typeof keep>
             label={t('conflicts')}
             value={keep}
             options={[

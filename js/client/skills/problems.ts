@@ -8,6 +8,21 @@ explainProblems({
   'empty-skill': ['The skill’s file is empty.', '技能文件是空的。'],
   'unclosed-frontmatter': ['The header of the skill’s file never ends.', '技能文件的头部没有结束标记。'],
   'repaired-yaml': ['The header has a mistake, but could be read.', '文件头部有错误，但仍可读取。'],
+  'no-frontmatter': [
+    'The file has no header, so its name and description are guessed.',
+    '文件没有头部，名称和描述是推断的。',
+  ],
+  'no-name': ['It has no name, so its folder’s is used.', '它没有名称，已改用文件夹名。'],
+  'repaired-name': [
+    'Its name is not in DSH’s form, so a similar one is used.',
+    '名称不符合 DSH 的格式，已改用相近的名称。',
+  ],
+  'no-description': ['It has no description.', '它没有描述。'],
+  'unreadable-restriction': [
+    'A restriction cannot be read, so it counts as set.',
+    '有一项限制无法读取，按已设置处理。',
+  ],
+  'old-restriction': ['It uses an old name for a restriction.', '它使用了旧的限制写法。'],
   'too-many-folders': ['There are too many folders to search.', '文件夹过多，无法全部查找。'],
   duplicate: ['An identical copy is offered instead.', '已改用另一份相同的副本。'],
   shadowed: ['Another skill has the same name.', '另一个技能与它同名。'],

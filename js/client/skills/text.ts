@@ -38,7 +38,8 @@ export const t = texts({
   ],
   control: ['{control}: {slug}', '{control}：{slug}'],
   explain: ['What do the switches do?', '这些开关有什么区别？'],
-  problem: ['Problem', '有问题'],
+  repaired: ['Faulty header', '头部有误'],
+  namesake: ['Same name', '重名'],
   userOnly: ['Only by /name', '仅手动调用'],
 
   select: ['Select {slug}', '选择 {slug}'],

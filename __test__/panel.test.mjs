@@ -1,0 +1,92 @@
+// The conversation panel in a real DSH and a real browser. The tests share one page, and run in order.
+import assert from 'node:assert/strict'
+import { readdirSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { after, afterEach, before, test } from 'node:test'
+import { launchBrowser } from './support/browser.mjs'
+import { API, makeHome, startHost, until, writeSkill } from './support/index.mjs'
+import {
+  assertAccessible,
+  button,
+  chooseFromMenu,
+  dialog,
+  flip,
+  openManager,
+  openWatchedPage,
+  rowNames,
+} from './support/page.mjs'
+
+let home, host, browser, page, faults, panel, sessionId
+const streams = new Set()
+
+before(async () => {
+  home = makeHome({ plugin: true })
+  for (const slug of ['knots', 'sourdough', 'tide']) writeSkill(home.skills, slug)
+  writeSkill(join(home.workspace, '.dsh/skills'), 'deploy')
+  ;[host, browser] = await Promise.all([startHost(home), launchBrowser()])
+  await host.api('/contexts/toggle', { sessionId: '_default', slug: 'knots', selected: false })
+  await host.api('/sets/save', { name: 'Baking', slugs: ['sourdough'] })
+  ;({ page, faults } = await openWatchedPage(browser, host))
+  page.on('request', (request) => request.url().endsWith(`${API}/events`) && streams.add(request))
+  page.on('requestfailed', (request) => streams.delete(request))
+  panel = dialog(page, 'Tools in this conversation')
+  sessionId = (await host.rpc('session/list', { _request: {} })).items[0].sessionId
+})
+
+afterEach(() => assert.deepEqual(faults, []))
+
+after(() => Promise.all([browser.close(), host.stop()]))
+
+const row = (slug) => panel.getByRole('listitem').filter({ hasText: slug })
+const selected = async (id) => (await host.api('/contexts/get', { sessionId: id })).selection.selected
+
+test('before the first message, the composer’s panel changes this conversation alone', async () => {
+  await button(page, 'Tools').click()
+  await panel.getByText('3 of 4 skills on').waitFor()
+  await panel.getByText('Follows the default').waitFor()
+  await page.keyboard.type('tid')
+  await until(async () => (await rowNames(panel)).join() === 'tide', 'the search')
+  await flip(row('tide').getByRole('switch'))
+  await row('tide').getByText('Off by you').waitFor()
+  await assertAccessible(panel)
+  await panel.getByRole('searchbox').fill('')
+
+  const { text } = (await host.turn(sessionId, 'hello')).requests[0]
+  assert.match(text, /`deploy`.*`sourdough`/s)
+  assert.doesNotMatch(text, /`tide`|`knots`/)
+  assert.deepEqual(await selected('_default'), ['sourdough', 'tide'])
+  await page.keyboard.press('Escape')
+  await until(() => streams.size === 0, 'the event stream to close')
+})
+
+test('the sidebar’s panel shows what the model changes, applies a set, and follows the default again', async () => {
+  await button(page, 'Conversation tools').click()
+  await button(panel, 'Changed 1').click()
+  await host.turn(sessionId, 'go on', [{ name: 'skill_select', args: { slug: 'knots', selected: true } }])
+  await row('knots').getByText('On by the model').waitFor()
+  assert.deepEqual(await rowNames(panel), ['knots', 'tide'])
+  assert.equal(streams.size, 1)
+
+  await chooseFromMenu(panel, 'Sets', 'Use “Baking”')
+  await panel.getByText('Applied “Baking”.').waitFor()
+  assert.deepEqual(await selected(sessionId), ['deploy', 'sourdough'])
+
+  await button(panel, 'Follow the default').click()
+  await panel.getByText('Follows the default').waitFor()
+  const { results } = await host.turn(sessionId, 'go on', [{ name: 'skill', args: { name: 'tide' } }])
+  assert.match(results[0], /Instructions of tide/)
+  await page.mouse.click(900, 20)
+  await panel.waitFor({ state: 'detached' })
+})
+
+test('without its addon, the page says why it is empty', async () => {
+  await page.close()
+  await host.restart(() => {
+    const lib = join(home.installed, 'lib')
+    for (const name of readdirSync(lib)) if (name.endsWith('.node')) rmSync(join(lib, name))
+  })
+  ;({ page, faults } = await openWatchedPage(browser, host))
+  const manager = await openManager(page)
+  await manager.getByText('could not start').waitFor()
+  await manager.getByText((await host.api('/status')).reason).waitFor()
+})
