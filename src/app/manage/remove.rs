@@ -1,5 +1,6 @@
 //! Deleting to the trash, restoring from it, and emptying it.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -10,6 +11,7 @@ use super::draft::{Draft, is_intact, provided, slug_of};
 use super::outcome::{Item, Outcome, Summary, Verb};
 use super::register;
 use crate::app::App;
+use crate::app::install::installed::original_path;
 use crate::error::{Error, Result};
 use crate::skills::ledger::{Index, IndexRow, Ledger};
 use crate::skills::scan::Kind;
@@ -121,9 +123,24 @@ impl App {
                 journal.erase(item)?;
                 progress(done + 1, trashed.len());
             }
+            self.erase_originals(&trashed)?;
         }
         let items = trashed.iter().map(|item| Item::new(&Note::of(item).slug, Verb::Erase).from(&item.path)).collect();
         let plan = Summary { action: "empty-trash".to_owned(), items, refused: Vec::new() };
         Ok(Outcome { plan, dry_run, change: None })
+    }
+
+    /// An installed skill's files as they came, which may hold a URL's credentials, go with its last version.
+    fn erase_originals(&self, erased: &[TrashItem]) -> Result<()> {
+        let store = &self.layout.store;
+        let original = |item: &TrashItem| Note::of(item).row.map(|row| original_path(store, &row));
+        let mut unused: BTreeSet<PathBuf> = erased.iter().filter_map(original).filter(|path| path.exists()).collect();
+        if !unused.is_empty() {
+            let (stored, trashed) = (Index::read(store)?.entries, self.journal().trash()?);
+            for used in stored.iter().map(|row| original_path(store, row)).chain(trashed.iter().filter_map(original)) {
+                unused.remove(&used);
+            }
+        }
+        Ok(unused.iter().try_for_each(fs_err::remove_file)?)
     }
 }

@@ -164,6 +164,21 @@ fn a_deleted_skill_comes_back_from_the_trash_with_its_links() {
 }
 
 #[test]
+fn an_installed_skills_original_is_erased_with_its_last_version() {
+    let home = Home::new();
+    let originals = || home.path(".dsh/S-M-C/originals").read_dir().unwrap().count();
+    home.skill("source/tide", "tide", "First");
+    home.call("/skills/install", json!({ "source": home.path("source/tide") }));
+    home.skill("source/tide", "tide", "Second");
+    assert!(on(&home, "/skills/update", "tide")["change"].is_string());
+    home.call("/trash/empty", json!({}));
+    assert_eq!(originals(), 1);
+    on(&home, "/skills/delete", "tide");
+    home.call("/trash/empty", json!({}));
+    assert_eq!(originals(), 0);
+}
+
+#[test]
 fn repair_mends_our_links_and_only_shows_the_others() {
     let home = furnished();
     home.call("/skills/remigrate", json!({}));
