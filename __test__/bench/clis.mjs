@@ -1,6 +1,7 @@
 // Probing side by side against probing in turn, listing, and what requirements add to a turn.
 import assert from 'node:assert/strict'
-import { spawnSync } from 'node:child_process'
+import { spawn, spawnSync } from 'node:child_process'
+import { once } from 'node:events'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { environmentOf } from '../support/home.mjs'
@@ -22,14 +23,18 @@ async function probing(host, runs, label, commands) {
   for (const [index, command] of commands.entries()) {
     await host.api('/cli/save', { entry: { name: names[index], command, enabled: false } })
   }
-  const options = { env: { ...environmentOf(host.home), ...ENV }, cwd: host.home.home }
+  const options = { env: { ...environmentOf(host.home), ...ENV }, cwd: host.home.home, stdio: 'ignore' }
   const timed = (work) => async () => ({ ms: await time(work) })
   const probeAll = async (refresh) => {
     const { items } = await host.api('/cli/probe-all', { names, refresh })
     assert.equal(items.filter(({ version }) => version).length, names.length)
   }
   const { byHand, inTurn, together, cached } = await alternate(runs, {
-    byHand: timed(() => commands.flatMap((tool) => ['--version', '--help'].map((f) => spawnSync(tool, [f], options)))),
+    byHand: timed(async () => {
+      for (const command of commands) {
+        for (const flag of ['--version', '--help']) await once(spawn(command, [flag], options), 'close')
+      }
+    }),
     inTurn: timed(async () => {
       for (const name of names) await host.api('/cli/probe', { name, refresh: true })
     }),
@@ -76,9 +81,9 @@ async function library(skills, requiring) {
 }
 
 export default async ({ corpus, runs }) => {
+  const real = TOOLS.filter((name) => spawnSync(name, ['--version']).status === 0).slice(0, COUNT)
   const home = makeHome({ plugin: true })
   const host = await startHost(home, ENV)
-  const real = TOOLS.filter((name) => spawnSync(name, ['--version']).status === 0).slice(0, COUNT)
   const waiting = real.map((name) => writeFile(join(home.home, 'waiting', `${name}-like`), WAITING, { mode: 0o755 }))
   const probes = [await probing(host, runs, 'real CLIs', real), await probing(host, runs, 'that wait 0.2 s', waiting)]
   await host.stop()

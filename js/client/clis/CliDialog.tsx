@@ -44,8 +44,15 @@ export function CliDialog({ name, onClose }: { name: string; onClose(): void }) 
                 </div>
               </>
             )}
-            {help && <h3>{t('help')}</h3>}
-            {help && <pre>{help}</pre>}
+            {help && (
+              <>
+                <h3>{t('help')}</h3>
+                {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
+                <pre className="smc-columns" tabIndex={0}>
+                  {help}
+                </pre>
+              </>
+            )}
           </>
         )}
       </Loaded>

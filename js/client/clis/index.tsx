@@ -59,7 +59,8 @@ export function ClisTab() {
             <Progress />
           ) : (
             <span className="smc-grow">
-              {query.data && t('count', { count: all.length, announced: all.filter(({ enabled }) => enabled).length })}
+              {query.data &&
+                t('count', { count: all.length, announced: all.filter((cli) => cli.enabled && cli.exists).length })}
             </span>
           )}
           <span title={t('announceHint')}>{t('announce')}</span>
@@ -107,7 +108,7 @@ function CliLine({ cli }: { cli: CliRow }) {
           {cli.version && <span className="smc-hint">{cli.version}</span>}
           <CliTags cli={cli} />
         </span>
-        <span className="smc-hint smc-clip">{cli.purpose || cli.path}</span>
+        <span className="smc-hint smc-clip">{cli.error ?? (cli.purpose || cli.path)}</span>
       </button>
       <Switch
         label={t('announceOne', { name })}

@@ -97,18 +97,18 @@ impl Cli {
     }
 }
 
-/// The skills of one snapshot that bring a CLI, by position.
+/// The skills of one snapshot that bring a CLI.
 pub struct Brought {
     revision: u64,
     expires: Instant,
-    scripts: Vec<(usize, Scripts)>,
+    scripts: Vec<(Skill, Scripts)>,
 }
 
 impl App {
     /// In name order.
     pub fn all_clis(&self, project: Option<&Path>) -> Vec<Cli> {
         let snapshot = self.library.snapshot(project);
-        let mut clis = self.located(self.named_clis(&snapshot, self.brought(&snapshot)).into_values());
+        let mut clis = self.located(self.named_clis(self.brought(&snapshot), &snapshot.skills).into_values());
         clis.retain(|cli| cli.source != CliSource::System || cli.registered || cli.location != Location::Missing);
         clis
     }
@@ -116,7 +116,7 @@ impl App {
     /// Each of them once, in name order.
     pub fn clis_named(&self, project: Option<&Path>, names: &[String]) -> Result<Vec<Cli>> {
         let snapshot = self.library.snapshot(project);
-        let clis = self.named_clis(&snapshot, self.brought(&snapshot));
+        let clis = self.named_clis(self.brought(&snapshot), &snapshot.skills);
         match names.iter().find(|name| !clis.contains_key(*name)) {
             Some(name) => Err(unknown(name)),
             None => Ok(self.located(clis.into_values().filter(|cli| names.contains(&cli.name)))),
@@ -133,9 +133,8 @@ impl App {
             return Vec::new();
         }
         let (snapshot, probes) = (self.library.snapshot(project), self.clis.probes.get());
-        let skills = snapshot.skills.iter().enumerate();
-        let reported = skills.filter(|(_, skill)| probes.reports.contains_key(&skill.found.real));
-        let clis = self.named_clis(&snapshot, reported.filter_map(scripts_of).collect());
+        let reported = snapshot.skills.iter().filter(|skill| probes.reports.contains_key(&skill.found.real));
+        let clis = self.named_clis(reported.filter_map(scripts_of).collect(), &[]);
         self.located(clis.into_values().filter(|cli| cli.enabled))
     }
 
@@ -144,19 +143,18 @@ impl App {
         clis.into_iter().map(|cli| Cli { location: cli.locate(&shell, cli.report(&probes)), ..cli }).collect()
     }
 
-    fn named_clis(&self, snapshot: &Snapshot, brought: Vec<(usize, Scripts)>) -> BTreeMap<String, Cli> {
+    fn named_clis(&self, brought: Vec<(Skill, Scripts)>, requiring: &[Skill]) -> BTreeMap<String, Cli> {
         let mut clis = BTreeMap::new();
-        for (position, scripts) in brought {
-            let skill = &snapshot.skills[position];
+        for (skill, scripts) in brought {
             let own_name = Some(&skill.manifest().name).filter(|name| is_valid_name(name));
             let name = scripts.command.as_ref().or(own_name).map_or(&*skill.slug, String::as_str);
-            let cli = named_by(skill, name, &mut clis);
+            let cli = named_by(&skill, name, &mut clis);
             // A workspace cannot put its scripts in the place of the user's own.
             if cli.brought_by.is_none() || (cli.guarded_scripts().is_some() && skill.level() == Level::User) {
-                cli.brought_by = Some((skill.clone(), scripts));
+                cli.brought_by = Some((skill, scripts));
             }
         }
-        for skill in snapshot.skills.iter().filter(|skill| !skill.duplicate) {
+        for skill in requiring.iter().filter(|skill| !skill.duplicate) {
             let requires = &skill.manifest().requires;
             for name in requires.bins.iter().chain(&requires.any_bins) {
                 named_by(skill, name, &mut clis).required_by.push(skill.slug.clone());
@@ -174,13 +172,13 @@ impl App {
         clis
     }
 
-    fn brought(&self, snapshot: &Snapshot) -> Vec<(usize, Scripts)> {
+    fn brought(&self, snapshot: &Snapshot) -> Vec<(Skill, Scripts)> {
         let mut kept = self.clis.brought.lock();
         kept.retain(|brought| brought.expires > Instant::now());
         if let Some(brought) = kept.iter().find(|brought| brought.revision == snapshot.revision) {
             return brought.scripts.clone();
         }
-        let skills = snapshot.skills.par_iter().enumerate().with_min_len(LARGE_LIBRARY);
+        let skills = snapshot.skills.par_iter().with_min_len(LARGE_LIBRARY);
         let scripts: Vec<_> = skills.filter_map(scripts_of).collect();
         if snapshot.skills.len() > LARGE_LIBRARY {
             kept.push(Brought {
@@ -193,9 +191,9 @@ impl App {
     }
 }
 
-fn scripts_of((position, skill): (usize, &Skill)) -> Option<(usize, Scripts)> {
+fn scripts_of(skill: &Skill) -> Option<(Skill, Scripts)> {
     let has_folder = skill.found.kind != Kind::File && skill.found.stamp.is_some();
-    has_folder.then(|| Scripts::of(&skill.found.real))?.map(|scripts| (position, scripts))
+    has_folder.then(|| Scripts::of(&skill.found.real))?.map(|scripts| (skill.clone(), scripts))
 }
 
 fn named_by<'a>(skill: &Skill, name: &str, clis: &'a mut BTreeMap<String, Cli>) -> &'a mut Cli {
