@@ -1,6 +1,6 @@
 // One agent: our tools in its scope, and our messages in its steps.
 import { randomUUID } from 'node:crypto'
-import type { Load, Operations, ToolDefinition } from '../wire.ts'
+import type { Load, Operations, Query, ToolDefinition } from '../wire.ts'
 import type { Core } from './core.ts'
 import {
   type Agent,
@@ -15,6 +15,9 @@ import {
   workspaceOf,
 } from './dsh.ts'
 import { History } from './history.ts'
+import { Equipment } from './mcp/equipment.ts'
+import type { Pool } from './mcp/pool.ts'
+import { jsonOutput } from './output.ts'
 import { contentOf, othersOnly } from './provider.ts'
 
 /** After DSH's notes on its own tools. */
@@ -23,11 +26,13 @@ const ANNOUNCEMENT_ORDER = 3050
 export interface Host {
   ctx: Context
   core: Core
+  pool: Pool
   setup(): Operations['host.setup']['output']
   modules: Modules['@deepseek-ai/dsh-scope']
 }
 
 export class Conversation {
+  readonly equipment: Equipment
   readonly #host: Host
   readonly #agent: Agent
   readonly #history = new History()
@@ -43,8 +48,15 @@ export class Conversation {
     host.modules.bindScopeParent(this.#othersScope, agent)
     othersOnly.add(this.#othersScope)
     const { cwd, parentSession: parent, createdAt } = agent.session.header
-    const opening = { sessionId: agent.id, cwd, parent, createdAt: new Date(createdAt).toISOString() }
+    const opening = {
+      sessionId: agent.id,
+      cwd,
+      parent,
+      createdAt: new Date(createdAt).toISOString(),
+      resumed: agent.session.surface.nodes.length > 0,
+    }
     this.#opened = host.core.call('conversation.open', opening).catch(host.core.report)
+    this.equipment = new Equipment(host, agent, this.#opened)
     this.reconcile()
   }
 
@@ -56,7 +68,8 @@ export class Conversation {
   reconcile(): void {
     this.#unregister()
     this.forgetProvided()
-    const { ctx, setup } = this.#host
+    const { ctx, modules, setup } = this.#host
+    this.equipment.reset(Boolean(ctx.tools.get('skill', modules.scopeParentOf(this.#agent))))
     if (!ctx.tools.get('skill', this.#agent)) return
     const scoped = this.#agent.ctx
     for (const definition of setup().tools) this.#registered.push(scoped.tools.register(this.#tool(definition)))
@@ -95,6 +108,7 @@ export class Conversation {
   }
 
   close(): void {
+    this.equipment.reset(false)
     this.#unregister()
     const { core } = this.#host
     this.#opened.then(() => core.call('conversation.close', { sessionId: this.#agent.id })).catch(core.report)
@@ -130,8 +144,9 @@ export class Conversation {
     if (definition.name !== 'skill' || !stock) {
       return {
         ...definition,
-        output: { schema: { type: 'object' }, render: (_, value) => [{ type: 'text', text: JSON.stringify(value) }] },
-        execute: async (args, execution) => core.call(definition.name as 'skill_query', await call(args, execution)),
+        output: jsonOutput,
+        execute: async (args: Query, execution) =>
+          core.call(definition.name as 'skill_query', await call(args, execution)),
       }
     }
     return {

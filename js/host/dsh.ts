@@ -27,11 +27,19 @@ export interface Context {
   registry: { values(): Iterable<{ name?: string; fibers: Iterable<Fiber> }> }
   skills: Skills
   systemPrompt: {
+    assemble(context: Assembly): Promise<unknown>
     section(section: { name: string; order: number; text: string | (() => string) }): Dispose
   }
-  tools: { register(tool: Tool): Dispose; get(name: string, scope?: object): Tool | undefined }
-  workspaceRegistry: { list(): { path: string }[] }
+  tools: {
+    register(tool: Tool): Dispose
+    get(name: string, scope?: object): Tool | undefined
+    /** Internal, and the only way to ask a sub-agent's tool filter about a tool of its own scope. */
+    layers?: { chainLayers(scope: object): { admits(name: string): boolean }[] }
+  }
+  workspaceRegistry: { list(): { path: string }[]; archivedSessionIds: string[] }
   workingDirectory: { ensure(agent: Agent, signal?: AbortSignal): Promise<string> }
+  mcpResources: { register(server: string, provider: ResourceProvider): Dispose }
+  extend(overrides: object): Context
   get<Name extends keyof Context>(name: Name): Context[Name] | undefined
   on<Name extends keyof Events>(name: Name, listener: Events[Name], options?: ListenOptions): Dispose
   effect(start: () => Dispose): Dispose
@@ -49,13 +57,30 @@ export interface Events {
   'agent/disposed'(event: { agent: Agent }): unknown
   'agent/pre-step'(step: Step, next: () => Promise<Decision>): Promise<Decision>
   'agent-preset/selected'(sessionId: string): unknown
+  'agent/status'(): unknown
+  'session/event'(session: Session, event: { type: string }): unknown
+  'system-prompt/assemble'(assembly: unknown, context: Assembly, next: () => Promise<unknown>): Promise<unknown>
   'skills/change'(): unknown
   'internal/config'(this: Fiber, config: unknown, next: () => Fiber['config']): Fiber['config']
   'internal/plugin'(fiber: Fiber): unknown
 }
 
 export interface Modules {
-  '@deepseek-ai/dsh-scope': { bindScopeParent(key: object, parent: object): unknown }
+  '@deepseek-ai/dsh-mcp-client': Plugin
+  '@deepseek-ai/dsh-scope': {
+    bindScopeParent(key: object, parent: object): unknown
+    scopeParentOf(key: object): object | undefined
+    createScope(ctx: Context, key: object): { ctx: Context; dispose(): Promise<void> }
+  }
+}
+
+export interface Assembly {
+  scope?: Partial<Agent>
+  signal?: AbortSignal
+}
+
+export interface ResourceProvider {
+  request(request: { method: string }, execution: Execution): Promise<Record<string, unknown>>
 }
 
 export interface Route {
@@ -68,10 +93,12 @@ export interface Route {
 export interface Agent {
   id: string
   ctx: Context
+  status: 'idle' | 'running'
   session: Session
 }
 
 export interface Session {
+  id: string
   header: { cwd?: string; parentSession?: string; createdAt: number }
   /** The events that the model can see. `replaceGeneration` grows when any is replaced, as by a compaction. */
   surface: { nodes: readonly number[]; replaceGeneration: number }
@@ -108,8 +135,11 @@ export interface Tool {
   name: string
   description: string
   parameters: unknown
-  output: { schema: object; render(args: never, value: never): Block[] }
-  execute(args: never, execution: Execution): Promise<unknown>
+  output: { schema: unknown; render(args: unknown, value: unknown): Block[] }
+  execute(args: unknown, execution: Execution): Promise<unknown>
+  /** Where an MCP result gets its images: the first from 0.2.1, the second before. */
+  projectContent?(execution: Execution, result: { content: Block[] }): Block[] | undefined
+  finalizeContent?(execution: Execution, result: { content: Block[] }): Block[] | undefined
   presentCall?: unknown
 }
 
@@ -149,6 +179,6 @@ export interface Skills {
 }
 
 /** From 0.2.1 the workspace can change mid-conversation. */
-export async function workspaceOf(ctx: Context, agent: Agent, signal: AbortSignal): Promise<string | undefined> {
+export async function workspaceOf(ctx: Context, agent: Agent, signal?: AbortSignal): Promise<string | undefined> {
   return (await ctx.get('workingDirectory')?.ensure(agent, signal)) ?? agent.session.header.cwd
 }

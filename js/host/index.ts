@@ -2,6 +2,7 @@
 import type { Operations } from '../wire.ts'
 import { Core } from './core.ts'
 import type { Context, Dispose } from './dsh.ts'
+import { Pool } from './mcp/pool.ts'
 import { replaceScan } from './provider.ts'
 import { serveOperations, serveStatus } from './routes.ts'
 import { shadowCatalog } from './shadow.ts'
@@ -119,10 +120,11 @@ class Plugin {
     const ctx = this.#ctx
     const modules = await ctx.loader.import('@deepseek-ai/dsh-scope')
     const restoreScan = await replaceScan(ctx, core)
-    const restoreCatalog = shadowCatalog({ ctx, core, modules, setup: () => this.#setup })
+    const pool = new Pool(ctx, core)
+    const restoreCatalog = shadowCatalog({ ctx, core, pool, modules, setup: () => this.#setup })
     return async () => {
       await restoreCatalog()
-      await restoreScan()
+      await Promise.all([restoreScan(), pool.close()])
     }
   }
 

@@ -1,6 +1,6 @@
 // Takes over DSH's skill catalog in every conversation. No failure of ours may fail a conversation or a turn.
 import { Conversation, type Host } from './conversation.ts'
-import type { Agent, Decision, Dispose, Step } from './dsh.ts'
+import type { Agent, Assembly, Decision, Dispose, Step } from './dsh.ts'
 import { STOCK_CATALOG } from './history.ts'
 
 export function shadowCatalog(host: Host): Dispose {
@@ -28,6 +28,7 @@ export function shadowCatalog(host: Host): Dispose {
     const decision = await next()
     const conversation = conversations.get(step.agent.id)
     if (decision.kind === 'reject' || !conversation?.isShadowed) return decision
+    guarded(() => conversation.equipment.beginStep())(undefined)
     // In a conversation that it began, DSH answers our shadow with a catalog that says there are no skills.
     const kept = decision.messages.filter(({ source }) => source.kind !== STOCK_CATALOG)
     const ours = await conversation.messagesFor(step).catch((error) => {
@@ -37,7 +38,16 @@ export function shadowCatalog(host: Host): Dispose {
     return { ...decision, messages: [...kept, ...ours] }
   }
 
+  /** Tools are collected before any hook that can wait, so after a change the prompt is assembled again. */
+  async function assemble(_: unknown, context: Assembly, next: () => Promise<unknown>): Promise<unknown> {
+    const equipment = conversations.get(context.scope?.id ?? '')?.equipment
+    const changed = await equipment?.sync(context.signal).catch(core.report)
+    return changed ? ctx.systemPrompt.assemble(context) : next()
+  }
+
   const listeners = [
+    ctx.on('system-prompt/assemble', assemble, { prepend: true }),
+    ctx.on('session/event', ({ id }, { type }) => type === 'step/end' && conversations.get(id)?.equipment.endStep()),
     ctx.on('agent/created', ({ agent }) => adopt(agent)),
     ctx.on('agent/disposed', ({ agent }) => release(agent.id)),
     ctx.on('agent-preset/selected', reconcile),

@@ -18,6 +18,7 @@ pub fn operations() -> Vec<Operation> {
         Operation::new(Access::Get, "/contexts", list),
         Operation::new(Access::Post, "/contexts/get", get),
         Operation::new(Access::Post, "/contexts/toggle", toggle),
+        Operation::new(Access::Post, "/contexts/mcp", select_mcp),
         Operation::new(Access::Post, "/contexts/reset", reset),
     ]
 }
@@ -99,7 +100,7 @@ pub fn get(app: &App, target: Target) -> Result<SelectionAnswer> {
     let injected = offer.snapshot.skills.iter().filter(|skill| offer.selection.injects(skill));
     let configured = match &*target.session_id {
         DEFAULT_ID => default.is_list() || !default.except.is_empty(),
-        _ => !session.on.is_empty() || !session.off.is_empty(),
+        _ => !session.on.is_empty() || !session.off.is_empty() || !session.mcp.is_empty(),
     };
     let selection = SelectionView {
         selected: injected.map(|skill| skill.slug.clone()).collect(),
@@ -125,6 +126,20 @@ pub fn toggle(app: &App, Toggle { target, skills, selected }: Toggle) -> Result<
     let skills = skills.resolve(app, &app.offer(&target.session_id, target.cwd.as_deref()))?;
     app.select(&target.session_id, &skills, selected, Chooser::User)?;
     get(app, target)
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct SelectMcp {
+    #[serde(flatten)]
+    pub target: Target,
+    /// Of tools or servers.
+    pub names: Vec<String>,
+    pub selected: bool,
+}
+
+pub fn select_mcp(app: &App, SelectMcp { target, names, selected }: SelectMcp) -> Result<Nothing> {
+    app.select_mcp(&target.session_id, &app.offer(&target.session_id, target.cwd.as_deref()), &names, selected)?;
+    Ok(Nothing {})
 }
 
 pub fn reset(app: &App, target: Target) -> Result<SelectionAnswer> {

@@ -8,7 +8,7 @@ use super::skills::Viewer;
 use super::tools;
 use crate::app::App;
 use crate::catalog::listing::Fit;
-use crate::catalog::message::Line;
+use crate::catalog::message::{self, Line};
 use crate::catalog::{ANNOUNCEMENT, Standing, tokens};
 use crate::error::Result;
 use crate::skills::skill::Skill;
@@ -37,7 +37,19 @@ pub fn cost(app: &App, viewer: Viewer) -> Result<Cost> {
     let offer = viewer.offer(app);
     let (fit, skills) = offer.opening().map_or((Fit::Full, 0), |(fit, message)| (fit, tokens::estimate(&message.text)));
     let announcement = if offer.settings.announce_to_agent { tokens::estimate(ANNOUNCEMENT) } else { 0 };
-    let tools = announcement + tools::definitions().iter().map(tokens::of_json).sum::<usize>();
+    let mut definitions = tools::definitions();
+    definitions.extend((!offer.toolbox.servers.is_empty()).then(tools::mcp_select));
+    let tools = announcement + definitions.iter().map(tokens::of_json).sum::<usize>();
+    let equipment = offer.equipment();
+    let instructions =
+        equipment.servers(&offer.toolbox).into_iter().map(|served| tokens::estimate(served.instructions()));
+    let schemas = equipment.tools.iter().map(|tool| tool.tokens);
+    let mcp = schemas.chain(instructions).sum::<usize>() + message::cost(&equipment.server_lines);
+    let clis = message::cost(&equipment.cli_lines);
+    let servers = |pinned_only: bool| {
+        let counted = offer.toolbox.servers.iter().filter(|served| !pinned_only || served.is_pinned());
+        counted.map(|served| offer.server_tokens(served)).sum::<usize>()
+    };
     let pinned = offer.entries().into_iter().filter(|entry| entry.standing == Standing::Pinned);
     let stock_lists = |skill: &&Skill| {
         skill.in_roots() && skill.found.stock_loads() && skill.manifest().model_invocable && skill.shadowed_by.is_none()
@@ -47,11 +59,11 @@ pub fn cost(app: &App, viewer: Viewer) -> Result<Cost> {
         budget: offer.budget(),
         fit,
         skills,
-        mcp: 0,
-        clis: 0,
+        mcp,
+        clis,
         tools,
-        pins: pinned.map(|entry| Line::full(&entry).cost()).sum(),
-        total: skills + tools,
-        stock: stock.sum(),
+        pins: pinned.map(|entry| Line::full(&entry).cost()).sum::<usize>() + servers(true),
+        total: skills + mcp + clis + tools,
+        stock: stock.sum::<usize>() + servers(false),
     })
 }

@@ -9,9 +9,10 @@ use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::operation::{Access, Nothing, Operation};
-use super::tools::{self, Loaded, ToolDefinition};
+use super::tools::skills::Loaded;
+use super::tools::{self, ToolDefinition};
 use crate::app::App;
-use crate::app::conversation::News;
+use crate::app::step::News;
 use crate::catalog::ANNOUNCEMENT;
 use crate::catalog::message::Message;
 use crate::error::Result;
@@ -121,7 +122,8 @@ struct Invoked {
 fn invoke(app: &App, request: Invoke) -> Result<Invoked> {
     let snapshot = app.snapshot(request.cwd.as_deref());
     let skill = snapshot.get(&request.name).filter(|skill| skill.linked);
-    Ok(Invoked { skill: skill.map(|skill| Loaded::read(app, skill)).transpose()? })
+    let project = request.cwd.map(|cwd| app.project(&cwd));
+    Ok(Invoked { skill: skill.map(|skill| Loaded::read(app, project.as_deref(), skill)).transpose()? })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -132,12 +134,13 @@ struct OpenConversation {
     parent: Option<String>,
     /// ISO 8601.
     created_at: String,
+    /// It already has messages.
+    resumed: bool,
 }
 
 fn open(app: &App, request: OpenConversation) -> Result<Nothing> {
-    if let Some(cwd) = &request.cwd {
-        app.place_conversation(&request.session_id, cwd);
-    }
+    app.place_conversation(&request.session_id, request.cwd.as_deref()).setting.lock().is_resumed = request.resumed;
+    app.nudge();
     if let Some(parent) = &request.parent {
         app.inherit(&request.session_id, parent, &request.created_at)?;
     }
@@ -192,9 +195,7 @@ struct Stepped {
 }
 
 fn step(app: &App, step: Step) -> Result<Stepped> {
-    if let Some(cwd) = &step.cwd {
-        app.place_conversation(&step.session_id, cwd);
-    }
+    let conversation = app.place_conversation(&step.session_id, step.cwd.as_deref());
     if let Some(provided) = step.provided {
         // Where DSH's own scan could not be turned off, it reports our skills back to us.
         let ours = app.snapshot(step.cwd.as_deref());
@@ -203,7 +204,7 @@ fn step(app: &App, step: Step) -> Result<Stepped> {
                 && ours.get(&skill.name).is_some()
         };
         let others = provided.into_iter().filter(|skill| !is_ours(skill)).map(ProvidedSkill::into_found);
-        app.conversations.provide(&step.session_id, others.collect());
+        conversation.setting.lock().provided = Arc::new(others.collect());
     }
     // A saved conversation may hold anything; what cannot be read was not a catalog.
     let sources = step.sources.into_iter().filter_map(|source| serde_json::from_value(source).ok()).collect();

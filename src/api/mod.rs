@@ -2,6 +2,7 @@
 
 pub mod clients;
 pub mod clis;
+pub mod connections;
 pub mod contexts;
 pub mod cost;
 pub mod doctor;
@@ -10,6 +11,7 @@ pub mod install;
 pub mod manage;
 pub mod operation;
 pub mod page;
+pub mod pool;
 pub mod search;
 pub mod servers;
 pub mod settings;
@@ -36,12 +38,14 @@ static OPERATIONS: LazyLock<Vec<Operation>> = LazyLock::new(|| {
         manage::operations,
         install::operations,
         servers::operations,
+        connections::operations,
         clis::operations,
         clients::operations,
         doctor::operations,
         page::operations,
         tools::operations,
         host::operations,
+        pool::operations,
     ];
     families.into_iter().flat_map(|family| family()).collect()
 });

@@ -117,7 +117,7 @@ fn is_troubled(offer: &Offer, skill: &Skill) -> bool {
 /// Names that hold the query come first, because someone who is still typing has no whole word to rank by.
 fn matches<'a>(app: &App, offer: &'a Offer, query: &str, admits: impl Fn(&Skill) -> bool) -> Vec<&'a Skill> {
     let skills = &offer.snapshot.skills;
-    let hits = app.finder.index(&offer.snapshot).search(query, |position| admits(&skills[position]));
+    let hits = app.finder.index(offer).search(query, |position| skills.get(position).is_some_and(&admits));
     let good = hits.iter().rposition(|hit| hit.strong).map_or(0, |last| last + 1);
     let mut ranks = vec![usize::MAX; skills.len()];
     for (rank, hit) in hits.iter().enumerate() {
@@ -193,7 +193,7 @@ pub fn window(app: &App, SkillWindowRequest { filter, offset, limit }: SkillWind
     let passing = filter.apply(app, &offer);
     let offset = offset.min(passing.len().saturating_sub(limit));
     let listed = |skill: &&Skill| ListedSkill {
-        row: SkillRow::new(&offer, skill),
+        row: SkillRow::new(&offer, &app.readiness(offer.project.as_deref()), skill),
         place: Place::of(skill),
         by_model: offer.selection.session.as_ref().is_some_and(|session| skill.is_in(&session.by_model)),
     };

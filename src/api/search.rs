@@ -5,10 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use super::operation::{Access, Operation};
 use super::skills::Viewer;
-use crate::app::App;
-use crate::app::offer::Offer;
-use crate::catalog::{listing, tokens};
+use crate::app::finder::Findable;
+use crate::app::{App, step};
+use crate::catalog::tokens;
 use crate::error::Result;
+use crate::search::Hit;
 
 const DEFAULT_LIMIT: usize = 20;
 
@@ -22,6 +23,16 @@ pub enum Family {
     Skill,
     Mcp,
     Cli,
+}
+
+impl Family {
+    pub fn of(found: Findable) -> Self {
+        match found {
+            Findable::Skill(_) => Self::Skill,
+            Findable::Tool(..) => Self::Mcp,
+            Findable::Cli(_) => Self::Cli,
+        }
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -44,28 +55,38 @@ pub struct Match {
 }
 
 impl Match {
-    fn at(offer: &Offer, position: usize) -> Self {
-        let skill = &offer.snapshot.skills[position];
-        let (name, description) = (skill.manifest().name.clone(), skill.manifest().description.clone());
-        Self { kind: Family::Skill, id: skill.slug.to_string(), name, description, server: None }
+    fn new(found: Findable) -> Self {
+        let (id, name, server) = match found {
+            Findable::Skill(skill) => (&*skill.slug, &skill.manifest().name, None),
+            Findable::Tool(tool, served) => (&*tool.id, &tool.known.own_name, Some(served.name().to_owned())),
+            Findable::Cli(cli) => (&*cli.name, &cli.name, None),
+        };
+        let description = found.description().to_owned();
+        Self { kind: Family::of(found), id: id.to_owned(), name: name.clone(), description, server }
     }
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct Matches {
     pub items: Vec<Match>,
-    /// False when even the best is a poor match.
+    /// False when none of the first few is a good match.
     pub strong: bool,
+}
+
+/// Strength does not decide the order, so a strong hit may stand a little below the first.
+pub fn has_good_match(hits: &[Hit]) -> bool {
+    hits.iter().take(5).any(|hit| hit.strong)
 }
 
 pub fn search(app: &App, request: Search) -> Result<Matches> {
     let offer = request.viewer.offer(app);
-    let wanted = |position: usize| {
-        request.kind.is_none_or(|kind| kind == Family::Skill) && !offer.snapshot.skills[position].duplicate
+    let wanted = |position: usize| match offer.at(position) {
+        Findable::Skill(skill) if skill.duplicate => false,
+        found => request.kind.is_none_or(|kind| kind == Family::of(found)),
     };
-    let hits = app.finder.index(&offer.snapshot).search(&request.query, wanted);
-    let items = hits.iter().take(request.limit.unwrap_or(DEFAULT_LIMIT)).map(|hit| Match::at(&offer, hit.position));
-    Ok(Matches { items: items.collect(), strong: hits.first().is_some_and(|hit| hit.strong) })
+    let hits = app.finder.index(&offer).search(&request.query, wanted);
+    let items = hits.iter().take(request.limit.unwrap_or(DEFAULT_LIMIT)).map(|hit| Match::new(offer.at(hit.position)));
+    Ok(Matches { items: items.collect(), strong: has_good_match(&hits) })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -94,16 +115,16 @@ pub struct Suggestions {
 /// What a new conversation would be offered for this message.
 pub fn suggest(app: &App, request: Suggest) -> Result<Suggestions> {
     let offer = request.viewer.offer(app);
-    let index = app.finder.index(&offer.snapshot);
-    let positions = offer.matches(&index, &request.message);
-    let catalog = offer.opening().map(|(_, message)| message.source.entries).unwrap_or_default();
+    let index = app.finder.index(&offer);
+    let mut lines = offer.opening().map(|(_, message)| message.source.entries).unwrap_or_default();
+    lines.extend(offer.notes(false));
     let mut unlisted = Vec::new();
     let suggestion = |position: usize| {
-        let found = Match::at(&offer, position);
-        let listed = catalog.iter().any(|line| line.name == found.id);
-        unlisted.extend((!listed).then(|| offer.entry(&offer.snapshot.skills[position])));
-        Suggestion { found, words: index.explain(&request.message, position), listed }
+        let found = offer.at(position);
+        let listed = offer.has_in_sight(found, |name| lines.iter().any(|line| line.name == name));
+        unlisted.extend((!listed).then_some(found));
+        Suggestion { found: Match::new(found), words: index.explain(&request.message, position), listed }
     };
-    let items = positions.into_iter().map(suggestion).collect();
-    Ok(Suggestions { items, tokens: listing::suggestions(&unlisted).map_or(0, |m| tokens::estimate(&m.text)) })
+    let items = app.matches(&offer, &index, &request.message).into_iter().map(suggestion).collect();
+    Ok(Suggestions { items, tokens: step::suggestions(&unlisted).map_or(0, |message| tokens::estimate(&message.text)) })
 }

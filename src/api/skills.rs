@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::operation::{Access, Operation};
 use crate::app::App;
+use crate::app::clis::{Missing, Readiness};
 use crate::app::offer::Offer;
 use crate::error::{Error, Result};
 use crate::skills::manifest;
@@ -80,10 +81,12 @@ pub struct SkillRow {
     pub shadowed_by: Option<Arc<str>>,
     /// What was repaired or shadowed.
     pub notes: Vec<Error>,
+    /// What it requires and does not have. Empty when it is ready.
+    pub missing: Vec<Missing>,
 }
 
 impl SkillRow {
-    pub fn new(offer: &Offer, skill: &Skill) -> Self {
+    pub fn new(offer: &Offer, readiness: &Readiness, skill: &Skill) -> Self {
         let manifest = skill.manifest();
         Self {
             slug: skill.slug.clone(),
@@ -104,6 +107,7 @@ impl SkillRow {
             loads: offer.loads(skill),
             shadowed_by: skill.shadowed_by.clone(),
             notes: offer.snapshot.notes(skill),
+            missing: readiness.missing(skill),
         }
     }
 }
@@ -117,8 +121,9 @@ pub struct SkillList {
 
 pub fn list(app: &App, viewer: Viewer) -> Result<SkillList> {
     let offer = viewer.offer(app);
+    let readiness = app.readiness(offer.project.as_deref());
     Ok(SkillList {
-        items: offer.snapshot.skills.iter().map(|skill| SkillRow::new(&offer, skill)).collect(),
+        items: offer.snapshot.skills.iter().map(|skill| SkillRow::new(&offer, &readiness, skill)).collect(),
         problems: [app.problems(), offer.snapshot.problems.clone()].concat(),
     })
 }
@@ -154,7 +159,9 @@ pub fn read(app: &App, request: ReadSkill) -> Result<SkillRead> {
     };
     let content =
         if skill.group == Group::Provided { String::new() } else { manifest::read_body(&skill.found.file())? };
-    Ok(SkillRead { skill: SkillText { row: SkillRow::new(&offer, &skill), content } })
+    Ok(SkillRead {
+        skill: SkillText { row: SkillRow::new(&offer, &app.readiness(offer.project.as_deref()), &skill), content },
+    })
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -7,7 +7,7 @@ use serde::Serialize;
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "lowercase")]
 pub enum Event {
-    /// `what` is `skills`, or the name of a file in the store without its `.json`.
+    /// `what` is `skills`, `connections`, or the name of a file in the store without its `.json`.
     Changed {
         what: String,
     },

@@ -1,65 +1,149 @@
-//! Gives each snapshot its search index, derived from the last one so that only changed skills are read.
+//! Gives each offer its search index, derived from the last one so that only what changed is read.
 
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use serde_json::Value;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::App;
+use super::clis::Announced;
+use super::offer::Offer;
+use super::toolbox::{Served, Tool, Toolbox};
 use crate::search::{Document, Index};
 use crate::skills::manifest;
 use crate::skills::skill::Skill;
 use crate::skills::snapshot::Snapshot;
+use crate::store::contexts::DEFAULT_ID;
+use crate::store::layout::Layout;
+use crate::sys::files;
 
-#[derive(Default)]
+/// Fewer new documents than this are read again at the next start sooner than the index is saved.
+const WORTH_SAVING: usize = 50;
+const INDEXES_KEPT: usize = 16;
+
+/// One index ranks all three. Its positions are the skills', then the tools', then the CLIs'.
+#[derive(Clone, Copy)]
+pub enum Findable<'a> {
+    Skill(&'a Skill),
+    Tool(&'a Tool, &'a Served),
+    Cli(&'a Announced),
+}
+
+impl<'a> Findable<'a> {
+    pub fn at(snapshot: &'a Snapshot, toolbox: &'a Toolbox, position: usize) -> Self {
+        let Some(position) = position.checked_sub(snapshot.skills.len()) else {
+            return Self::Skill(&snapshot.skills[position]);
+        };
+        match toolbox.tools.get(position) {
+            Some(tool) => Self::Tool(tool, &toolbox.servers[tool.server]),
+            None => Self::Cli(&toolbox.clis[position - toolbox.tools.len()]),
+        }
+    }
+
+    pub fn description(self) -> &'a str {
+        match self {
+            Self::Skill(skill) => &skill.manifest().description,
+            Self::Tool(tool, _) => &tool.known.description,
+            Self::Cli(cli) => &cli.purpose,
+        }
+    }
+
+    /// Changes whenever its document does.
+    fn version(self) -> u64 {
+        match self {
+            Self::Skill(skill) => xxh3_64_with_seed(skill.slug.as_bytes(), skill.manifest().digest),
+            Self::Tool(tool, _) => tool.digest,
+            Self::Cli(cli) => xxh3_64([&*cli.name, &cli.purpose, &cli.help].join("\n").as_bytes()),
+        }
+    }
+
+    fn document(self) -> Document {
+        let mut description = self.description().to_owned();
+        let (name, alias, body) = match self {
+            Self::Skill(skill) => {
+                description.extend(skill.manifest().when_to_use.iter().flat_map(|when| ["\n", when]));
+                // A file that has just become unreadable is still found by its name; the next scan reports it.
+                let body = skill.found.stamp.and_then(|_| manifest::read_body(&skill.found.file()).ok());
+                (&*skill.slug, &*skill.manifest().name, body.unwrap_or_default())
+            }
+            Self::Tool(tool, served) => {
+                let about_server = served.target.definition.description.as_deref().unwrap_or(served.instructions());
+                let mut body = about_server.chars().take(600).collect();
+                describe_arguments(&tool.known.parameters, &mut body);
+                (&*tool.id, &*tool.known.own_name, body)
+            }
+            Self::Cli(cli) => (&*cli.name, &*cli.name, cli.help.clone()),
+        };
+        let aliases = (alias != name).then(|| alias.to_owned()).into_iter().collect();
+        Document { name: name.to_owned(), aliases, description, body }
+    }
+}
+
+fn describe_arguments(schema: &Value, text: &mut String) {
+    for (name, argument) in schema["properties"].as_object().into_iter().flatten() {
+        text.extend(["\n", name, " ", argument["description"].as_str().unwrap_or_default()]);
+    }
+}
+
+struct Kept {
+    snapshot: Weak<Snapshot>,
+    toolbox: u64,
+    index: Index,
+}
+
 pub struct Finder {
+    file: PathBuf,
     /// The newest comes last.
-    indexes: Mutex<Vec<(Weak<Snapshot>, Index)>>,
+    kept: Mutex<Vec<Kept>>,
 }
 
 impl Finder {
-    /// Positions in it are those of `snapshot.skills`.
-    pub fn index(&self, snapshot: &Arc<Snapshot>) -> Index {
-        index_of(&mut self.indexes.lock(), snapshot)
+    pub fn new(layout: &Layout) -> Self {
+        Self { file: layout.cache().join("search.bin"), kept: Mutex::default() }
+    }
+
+    /// `Offer::at` says what its positions are.
+    pub fn index(&self, offer: &Offer) -> Index {
+        self.find_or_build(&mut self.kept.lock(), offer)
     }
 
     /// `None` if another thread is still building after `patience`.
-    pub fn index_within(&self, snapshot: &Arc<Snapshot>, patience: Duration) -> Option<Index> {
-        Some(index_of(&mut *self.indexes.try_lock_for(patience)?, snapshot))
+    pub fn index_within(&self, offer: &Offer, patience: Duration) -> Option<Index> {
+        Some(self.find_or_build(&mut *self.kept.try_lock_for(patience)?, offer))
     }
-}
 
-fn index_of(indexes: &mut Vec<(Weak<Snapshot>, Index)>, snapshot: &Arc<Snapshot>) -> Index {
-    if let Some((_, index)) = indexes.iter().find(|(of, _)| of.as_ptr() == Arc::as_ptr(snapshot)) {
-        return index.clone();
-    }
-    let id = |skill: &Skill| xxh3_64_with_seed(skill.slug.as_bytes(), skill.manifest().digest);
-    let ids: Vec<u64> = snapshot.skills.iter().map(id).collect();
-    let base = indexes.last().map(|(_, index)| index.clone()).unwrap_or_default();
-    let index = base.with(&ids, |position| document(&snapshot.skills[position]));
-    indexes.retain(|(of, _)| of.strong_count() > 0);
-    indexes.push((Arc::downgrade(snapshot), index.clone()));
-    index
-}
-
-fn document(skill: &Skill) -> Document {
-    let manifest = skill.manifest();
-    // A file that has just become unreadable is still found by its name; the next scan reports it.
-    let body = skill.found.stamp.and_then(|_| manifest::read_body(&skill.found.file()).ok());
-    Document {
-        name: skill.slug.to_string(),
-        aliases: (manifest.name != *skill.slug).then(|| manifest.name.clone()).into_iter().collect(),
-        description: [&*manifest.description, manifest.when_to_use.as_deref().unwrap_or_default()].join("\n"),
-        body: body.unwrap_or_default(),
+    fn find_or_build(&self, kept: &mut Vec<Kept>, offer: &Offer) -> Index {
+        let Offer { snapshot, toolbox, .. } = offer;
+        let is_same = |kept: &&Kept| kept.snapshot.as_ptr() == Arc::as_ptr(snapshot) && kept.toolbox == toolbox.digest;
+        if let Some(same) = kept.iter().find(is_same) {
+            return same.index.clone();
+        }
+        let versions: Vec<u64> = (0..offer.findable_count()).map(|position| offer.at(position).version()).collect();
+        let saved = || Index::from_bytes(&std::fs::read(&self.file).ok()?);
+        let base = kept.last().map(|kept| kept.index.clone()).or_else(saved).unwrap_or_default();
+        let read = AtomicUsize::new(0);
+        let index = base.with(&versions, |position| {
+            read.fetch_add(1, Ordering::Relaxed);
+            Findable::at(snapshot, toolbox, position).document()
+        });
+        if read.into_inner() >= WORTH_SAVING {
+            // With a read-only store it is built at every start.
+            let _ = files::write_cache(&self.file, &index.to_bytes());
+        }
+        kept.retain(|kept| kept.snapshot.strong_count() > 0);
+        kept.drain(..kept.len().saturating_sub(INDEXES_KEPT));
+        kept.push(Kept { snapshot: Arc::downgrade(snapshot), toolbox: toolbox.digest, index: index.clone() });
+        index
     }
 }
 
 impl App {
-    /// Builds ahead of need, so that no prompt waits for it.
+    /// Builds ahead of need, so that no prompt waits for it. A workspace's index is then a small addition.
     pub fn prepare_search(&self) {
-        for snapshot in self.library.snapshots() {
-            self.finder.index(&snapshot);
-        }
+        self.finder.index(&self.offer(DEFAULT_ID, None));
     }
 }

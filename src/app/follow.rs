@@ -59,6 +59,7 @@ struct State {
     watcher: Watcher,
     generation: Option<u64>,
     records: BTreeMap<String, Stamp>,
+    toolboxes: Vec<u64>,
     broken: Vec<Error>,
     next_comparison: Instant,
 }
@@ -75,6 +76,7 @@ impl State {
             watcher,
             generation: None,
             records: BTreeMap::new(),
+            toolboxes: Vec::new(),
             broken: Vec::new(),
             next_comparison: Instant::now(),
         }
@@ -91,6 +93,14 @@ impl State {
         let changed = std::mem::replace(&mut self.generation, generation) != generation;
         if changed {
             app.events.changed("skills");
+        }
+        let toolboxes: Vec<u64> = app.live_toolboxes().iter().map(|toolbox| toolbox.digest).collect();
+        let tools_changed = self.toolboxes != toolboxes;
+        if tools_changed {
+            self.toolboxes = toolboxes;
+            app.events.changed("connections");
+        }
+        if changed || tools_changed {
             app.prepare_search();
         }
         if self.watcher.forget_lost() || changed {

@@ -2,8 +2,10 @@
 
 pub mod clients;
 pub mod clis;
+pub mod connections;
 pub mod conversation;
 pub mod doctor;
+pub mod equipment;
 pub mod events;
 pub mod finder;
 mod follow;
@@ -12,6 +14,8 @@ pub mod manage;
 pub mod offer;
 pub mod selection;
 pub mod servers;
+pub mod step;
+pub mod toolbox;
 pub mod usage;
 
 use std::path::PathBuf;
@@ -38,6 +42,8 @@ pub struct App {
     pub usage: usage::Counter,
     pub servers: servers::State,
     pub clis: clis::State,
+    pub connections: connections::Connections,
+    pub toolboxes: toolbox::Toolboxes,
     pub finder: finder::Finder,
     pub conversations: conversation::Conversations,
     pub events: events::Events,
@@ -57,7 +63,9 @@ impl App {
             usage: usage::Counter::new(&layout),
             servers: servers::State::new(&layout),
             clis: clis::State::new(&layout),
-            finder: finder::Finder::default(),
+            connections: connections::Connections::new(&layout),
+            toolboxes: toolbox::Toolboxes::default(),
+            finder: finder::Finder::new(&layout),
             conversations: conversation::Conversations::default(),
             events: events::Events::default(),
             follower: follow::Follower::default(),

@@ -1,20 +1,28 @@
 //! What one conversation is offered at one moment: the library, through its selection and the settings.
 
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::App;
+use super::finder::Findable;
 use super::selection::Selection;
+use super::toolbox::Toolbox;
 use crate::catalog::listing::{self, Fit};
 use crate::catalog::message::Message;
-use crate::catalog::{Entry, Standing};
-use crate::search::{self, Index};
+use crate::catalog::{Entry, Standing, notes};
+use crate::search;
 use crate::skills::skill::Skill;
 use crate::skills::snapshot::Snapshot;
 use crate::store::marks::{Marks, Usage};
 use crate::store::settings::Settings;
 
 pub struct Offer {
+    pub project: Option<PathBuf>,
     pub snapshot: Arc<Snapshot>,
+    pub toolbox: Arc<Toolbox>,
+    /// The servers whose tools this conversation has had up front.
+    pub kept_up_front: Arc<BTreeSet<String>>,
     pub selection: Selection,
     pub marks: Arc<Marks>,
     pub usage: Arc<Usage>,
@@ -24,8 +32,13 @@ pub struct Offer {
 impl App {
     /// A live conversation is in its own workspace, unless `cwd` names another.
     pub fn offer(&self, session_id: &str, cwd: Option<&str>) -> Offer {
+        let setting = self.conversations.setting(session_id);
+        let project = self.project_for(session_id, cwd);
         Offer {
-            snapshot: self.snapshot_for(session_id, cwd),
+            snapshot: self.joined_snapshot(project.as_deref(), setting.provided),
+            toolbox: self.toolbox(project.as_deref()),
+            kept_up_front: setting.up_front,
+            project,
             selection: self.selection(session_id),
             marks: self.library.marks.get(),
             usage: self.usage.record.get(),
@@ -37,6 +50,19 @@ impl App {
 impl Offer {
     pub fn budget(&self) -> usize {
         self.settings.catalog_budget as usize
+    }
+
+    pub fn skill_budget(&self) -> usize {
+        self.budget().saturating_sub(if self.toolbox.is_empty() { 0 } else { notes::RESERVE })
+    }
+
+    pub fn findable_count(&self) -> usize {
+        self.snapshot.skills.len() + self.toolbox.tools.len() + self.toolbox.clis.len()
+    }
+
+    /// What a position in this offer's search index stands for.
+    pub fn at(&self, position: usize) -> Findable<'_> {
+        Findable::at(&self.snapshot, &self.toolbox, position)
     }
 
     /// Whether the model may load it.
@@ -72,13 +98,7 @@ impl Offer {
     /// The catalog of a new conversation. An empty library needs none.
     pub fn opening(&self) -> Option<(Fit, Message)> {
         let has_skills = self.snapshot.skills.iter().any(Skill::is_findable);
-        has_skills.then(|| listing::opening(&self.entries(), self.budget(), &topics))
-    }
-
-    /// The strong matches for a user's message, by position in the snapshot, best first.
-    pub fn matches(&self, index: &Index, message: &str) -> Vec<usize> {
-        let hits = index.suggest(message, |position| self.allows(&self.snapshot.skills[position]));
-        hits.iter().map(|hit| hit.position).collect()
+        has_skills.then(|| listing::opening(&self.entries(), self.skill_budget(), &topics))
     }
 
     /// The body of the index skill.

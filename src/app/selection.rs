@@ -104,7 +104,7 @@ impl App {
                 contexts.default = DefaultSet { updated_at: Some(now.to_owned()), rest, ..DefaultSet::default() };
             } else if contexts.sessions.contains_key(id) {
                 let session = contexts.session_mut(id, now);
-                (session.on, session.off, session.by_model) = Default::default();
+                (session.on, session.off, session.by_model, session.mcp) = Default::default();
                 // A child keeps its row, or it would take its parent's difference again.
                 if *session == (Session { updated_at: session.updated_at.clone(), ..Session::default() }) {
                     contexts.sessions.remove(id);

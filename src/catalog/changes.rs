@@ -12,7 +12,6 @@ use crate::INDEX_SKILL;
 const CHANGE_DESCRIPTION: usize = 70;
 /// For the lines of one message, once the catalog is over its budget.
 const CHANGE_TOKENS: usize = 300;
-const NAMED_REMOVALS: usize = 20;
 
 /// `entries` and `before` are in slug order. `before` is what was enabled at the last step, which a
 /// process that has just resumed the conversation does not know.
@@ -34,7 +33,8 @@ pub fn since(told: &Told, before: Option<&[Arc<str>]>, entries: &[Entry], budget
     let lines: Vec<Line> = pinned.into_iter().map(Line::full).chain(fitting).collect();
 
     let is_gone = |name: &&str| *name != INDEX_SKILL && entries.binary_search_by(|e| e.slug.cmp(name)).is_err();
-    let shown = told.listed.keys().chain(&told.suggested).map(String::as_str);
+    let suggested_skills = told.suggested.iter().filter(|name| !name.contains(['_', ':']));
+    let shown = told.listed.keys().chain(suggested_skills).map(String::as_str);
     let shown: BTreeSet<&str> = shown.filter(is_gone).collect();
     let unshown = before.unwrap_or_default().iter().map(|slug| &**slug).filter(is_gone);
     let gone: Vec<&str> = shown.iter().copied().chain(unshown.filter(|slug| !shown.contains(slug))).collect();
@@ -47,7 +47,7 @@ pub fn since(told: &Told, before: Option<&[Arc<str>]>, entries: &[Entry], budget
         body += &format!("{unlisted} more are enabled too. Find them with `skill_query`.\n");
     }
     if !gone.is_empty() {
-        body += &format!("No longer enabled: {}.\n", some_names(&gone));
+        body += &format!("No longer enabled: {}.\n", text::some_names(&gone));
     }
     let removed = shown.into_iter().map(str::to_owned).collect();
     (!body.is_empty()).then(|| Message::new(Part::Changes, &body, lines, removed))
@@ -57,13 +57,4 @@ fn is_outdated(shown: &str, entry: &Entry) -> bool {
     let full = text::in_full(entry.description);
     let is_cut_from_it = shown.strip_suffix(text::ELLIPSIS).is_some_and(|start| full.starts_with(start));
     shown != full && (entry.standing == Standing::Pinned || !is_cut_from_it)
-}
-
-fn some_names(names: &[&str]) -> String {
-    let named: Vec<String> =
-        names.iter().take(NAMED_REMOVALS).map(|name| format!("`{}`", text::escape(name))).collect();
-    match names.len() - named.len() {
-        0 => named.join(", "),
-        more => format!("{} and {more} more", named.join(", ")),
-    }
 }

@@ -6,16 +6,18 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::message::{self, Line, Message, Part};
-use super::{Entry, Standing, text, tokens};
+use super::{Entry, Standing, notes, text, tokens};
 use crate::INDEX_SKILL;
 
-/// What a catalog may cost when it cannot list everything. With our tools it stays within 1,200 tokens.
-const OVERVIEW_TOKENS: usize = 600;
+/// What a catalog may cost when it cannot list everything, and what CLIs and servers may cost beside it.
+/// With our tools, the two stay within 1,200 tokens.
+const OVERVIEW_TOKENS: usize = 450;
+const BESIDE_OVERVIEW: usize = 260;
 /// A description shorter than this says too little to be worth a line.
 const SHORTEST_DESCRIPTION: usize = 20;
 const OVERVIEW_DESCRIPTION: usize = 36;
 const OVERVIEW_TOPICS: usize = 24;
-const SUGGESTION_TOKENS: usize = 230;
+const SUGGESTION_TOKENS: usize = 220;
 const INDEX_TOKENS: usize = 8000;
 const INDEX_TOPICS: usize = 120;
 
@@ -50,6 +52,15 @@ pub fn opening(entries: &[Entry], budget: usize, topics: Topics) -> (Fit, Messag
     (fit, Message::new(Part::Whole, &frame(&lines, &rest), lines, Vec::new()))
 }
 
+/// What is left for CLIs and servers. `budget` is without their reserve.
+pub fn room_left(entries: &[Entry], budget: usize) -> usize {
+    match in_full(entries, budget) {
+        Some(lines) => budget - frame_cost("") - message::cost(&lines) + notes::RESERVE,
+        None if shortened_to(entries, budget, SHORTEST_DESCRIPTION).is_some() => notes::RESERVE,
+        None => (budget.saturating_sub(OVERVIEW_TOKENS) + notes::RESERVE).min(BESIDE_OVERVIEW),
+    }
+}
+
 fn index_line() -> Line {
     Line { name: INDEX_SKILL.to_owned(), description: "Index of all installed skills, enabled or not.".to_owned() }
 }
@@ -70,14 +81,16 @@ fn frame_cost(rest: &str) -> usize {
 
 /// Every entry, with the longest descriptions that fit.
 fn shortened(entries: &[Entry], budget: usize) -> Option<Vec<Line>> {
-    let room = budget.checked_sub(frame_cost(""))?;
-    let with_limit = |limit: usize| {
-        let line = |e: &Entry| if e.standing == Standing::Pinned { Line::full(e) } else { Line::short(e, limit) };
-        Some(message::take_fitting(entries.iter().map(line), &mut { room })).filter(|all| all.len() == entries.len())
-    };
+    let with_limit = |limit: usize| shortened_to(entries, budget, limit);
     with_limit(SHORTEST_DESCRIPTION)?;
     let limits: Vec<usize> = (SHORTEST_DESCRIPTION..200).step_by(4).collect();
     with_limit(limits[limits.partition_point(|&limit| with_limit(limit).is_some()).max(1) - 1])
+}
+
+fn shortened_to(entries: &[Entry], budget: usize, limit: usize) -> Option<Vec<Line>> {
+    let mut room = budget.checked_sub(frame_cost(""))?;
+    let line = |e: &Entry| if e.standing == Standing::Pinned { Line::full(e) } else { Line::short(e, limit) };
+    Some(message::take_fitting(entries.iter().map(line), &mut room)).filter(|lines| lines.len() == entries.len())
 }
 
 /// The entries with the best claim, and a note on the rest. Pins come on top of `budget`.
@@ -105,15 +118,17 @@ fn about(topics: &[String]) -> String {
     if topics.is_empty() { String::new() } else { format!(" Topics: {}.", text::escape(&topics.join(", "))) }
 }
 
-/// `matches` are best first.
+/// `matches` are best first: skills by their slugs, MCP tools by their ids, and CLIs as `cli:<command>`.
 pub fn suggestions(matches: &[Entry]) -> Option<Message> {
-    const LEAD: &str = "Skills that may fit this request. Load one with `skill` if it does:\n";
-    const FRAME_TOKENS: usize = 30;
-    let mut room = SUGGESTION_TOKENS - FRAME_TOKENS;
+    let has = |mark: &str| matches.iter().any(|entry| entry.slug.starts_with(mark));
+    let tools = if has("mcp__") { ", an MCP tool with `mcp_select`" } else { "" };
+    let clis = if has("cli:") { "; run a CLI in the shell" } else { "" };
+    let lead = format!("These may fit this request. If so, load a skill with `skill`{tools}{clis}:\n");
+    let mut room = SUGGESTION_TOKENS - tokens::estimate(&lead);
     let share = room.checked_div(matches.len())?.min(80);
     let line = |entry: &Entry| Line::short(entry, share.saturating_sub(Line::short(entry, 0).cost()));
     let lines = message::take_fitting(matches.iter().map(line), &mut room);
-    let body = format!("{LEAD}{}", message::render(&lines));
+    let body = lead + &message::render(&lines);
     (!lines.is_empty()).then(|| Message::new(Part::Suggestions, &body, lines, Vec::new()))
 }
 

@@ -36,6 +36,8 @@ pub enum Part {
     Whole,
     Changes,
     Suggestions,
+    /// On CLIs and MCP servers.
+    Notes,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -56,7 +58,7 @@ impl Line {
     }
 
     pub fn render(&self) -> String {
-        format!("- `{}`: {}\n", self.name, text::escape(&self.description))
+        format!("- `{}`: {}\n", text::escape(&self.name), text::escape(&self.description))
     }
 
     pub fn cost(&self) -> usize {

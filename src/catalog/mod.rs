@@ -3,6 +3,7 @@
 pub mod changes;
 pub mod listing;
 pub mod message;
+pub mod notes;
 pub mod text;
 pub mod tokens;
 pub mod told;

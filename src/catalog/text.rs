@@ -4,11 +4,16 @@ use super::tokens;
 
 /// Stock DSH cuts descriptions here too.
 const DESCRIPTION_CHARS: usize = 500;
+const NAMES_SPELT_OUT: usize = 20;
 pub const ELLIPSIS: &str = "...";
+
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
 
 /// A description as stock DSH would list it.
 pub fn in_full(description: &str) -> String {
-    let line = description.split_whitespace().collect::<Vec<_>>().join(" ");
+    let line = one_line(description);
     if line.chars().count() <= DESCRIPTION_CHARS {
         return line;
     }
@@ -29,6 +34,14 @@ pub fn shortened(description: &str, limit: usize) -> String {
 
 pub fn escape(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}
+
+pub fn some_names(names: &[&str]) -> String {
+    let named: Vec<String> = names.iter().take(NAMES_SPELT_OUT).map(|name| format!("`{}`", escape(name))).collect();
+    match names.len() - named.len() {
+        0 => named.join(", "),
+        more => format!("{} and {more} more", named.join(", ")),
+    }
 }
 
 /// A skill's instructions are passed on as written, but for the tags that would end the block they are in.

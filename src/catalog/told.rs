@@ -11,6 +11,8 @@ pub struct Told {
     /// Each listed name, with its description as it was shown.
     pub listed: BTreeMap<String, String>,
     pub suggested: BTreeSet<String>,
+    /// The same as `listed`, for CLIs and MCP servers.
+    pub notes: BTreeMap<String, String>,
 }
 
 impl Told {
@@ -19,20 +21,19 @@ impl Told {
             self.has_catalog = true;
             self.listed.clear();
         }
+        let lines = if source.part == Part::Notes { &mut self.notes } else { &mut self.listed };
         for name in &source.removed {
-            self.listed.remove(name);
+            lines.remove(name);
             self.suggested.remove(name);
         }
-        for line in source.entries {
-            if source.part == Part::Suggestions {
-                self.suggested.insert(line.name);
-            } else {
-                self.listed.insert(line.name, line.description);
-            }
+        if source.part == Part::Suggestions {
+            self.suggested.extend(source.entries.into_iter().map(|line| line.name));
+        } else {
+            lines.extend(source.entries.into_iter().map(|line| (line.name, line.description)));
         }
     }
 
     pub fn has_shown(&self, name: &str) -> bool {
-        self.listed.contains_key(name) || self.suggested.contains(name)
+        self.listed.contains_key(name) || self.suggested.contains(name) || self.notes.contains_key(name)
     }
 }

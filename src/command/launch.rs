@@ -1,9 +1,13 @@
-//! `dsh-smc launch`, which is not for people and is left out of the help.
+//! `dsh-smc launch`, through which DSH's MCP client starts a stdio server. It is left out of the help.
 
 use crate::store::layout::Environment;
+use crate::sys::launcher::{self, ORDER_VARIABLE};
 
-/// `arguments` are those after `launch`, untouched. Returns the exit code.
-pub fn run(_env: &Environment, _arguments: Vec<String>) -> i32 {
-    eprintln!("dsh-smc: this version cannot launch");
-    2
+/// Returns the exit code.
+pub fn run(env: &Environment, _arguments: Vec<String>) -> i32 {
+    let Some(order) = env.vars.get(ORDER_VARIABLE).and_then(|order| serde_json::from_str(order).ok()) else {
+        eprintln!("dsh-smc: launch is for the plugin's own use");
+        return 2;
+    };
+    launcher::run(&order)
 }

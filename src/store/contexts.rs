@@ -72,6 +72,9 @@ pub struct Session {
     /// Those of `on` and `off` that the model chose.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub by_model: BTreeSet<String>,
+    /// MCP tools, by id, and whole servers, by name, that were turned on or off.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub mcp: BTreeMap<String, bool>,
     /// The conversation whose difference this one started from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub parent: Option<String>,

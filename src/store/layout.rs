@@ -53,6 +53,11 @@ impl Layout {
         self.agents_home.join("skills")
     }
 
+    /// What can be made again.
+    pub fn cache(&self) -> PathBuf {
+        self.store.join("cache")
+    }
+
     pub fn stored_skills(&self) -> PathBuf {
         self.store.join("skills")
     }

@@ -1,6 +1,7 @@
 //! Files, links, processes and watching: the only code with platform conditions.
 
 pub mod files;
+pub mod launcher;
 pub mod links;
 pub mod modes;
 pub mod process;

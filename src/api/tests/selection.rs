@@ -76,7 +76,10 @@ fn the_gate_says_how_to_pass_it() {
 fn a_child_starts_from_its_parent_and_then_goes_its_own_way() {
     let home = home_with(&["a", "b"]);
     let open = |id: &str, created_at: &str| {
-        home.call("conversation.open", json!({ "sessionId": id, "parent": "s1", "createdAt": created_at }));
+        home.call(
+            "conversation.open",
+            json!({ "sessionId": id, "parent": "s1", "createdAt": created_at, "resumed": false }),
+        );
     };
     toggle(&home, "s1", "a", false);
     open("child", &home.app.now());

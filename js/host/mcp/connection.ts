@@ -1,0 +1,131 @@
+// The life of one connection, reported to the addon as it goes.
+/// <reference lib="es2024.promise" />
+import { setTimeout as sleep } from 'node:timers/promises'
+import { fileURLToPath } from 'node:url'
+import type { Knowledge, ServerStatus } from '../../wire.ts'
+import type { Core } from '../core.ts'
+import type { Context } from '../dsh.ts'
+import { Client } from './client.ts'
+
+const LAUNCHER = [process.execPath, fileURLToPath(new URL('../bin/dsh-smc.js', import.meta.url)), 'launch']
+/** How long a call waits for a lost connection before it is tried anyway. */
+const RECONNECT_WAIT_MS = 10_000
+
+const describe = (error: unknown): string =>
+  error instanceof Error ? [error.message, error.cause && describe(error.cause)].filter(Boolean).join(': ') : `${error}`
+
+export class Connection {
+  /** Grows with each use, so that a plan made before a use cannot stop the connection under it. */
+  uses = 0
+  readonly client = new Client()
+  readonly #core: Core
+  readonly #key: string
+  readonly #onEnd: (disposal: Promise<void>) => void
+  readonly #started: Promise<void>
+  #status: ServerStatus = 'starting'
+  #reports: Promise<unknown> = Promise.resolve()
+  #restored: PromiseWithResolvers<void> | undefined
+  #isLearning = false
+
+  /** `after` is the end of the connection that had this key before. */
+  constructor(
+    ctx: Context,
+    core: Core,
+    key: string,
+    after: Promise<unknown>,
+    onEnd: (disposal: Promise<void>) => void,
+  ) {
+    this.#core = core
+    this.#key = key
+    this.#onEnd = onEnd
+    this.#started = after.then(() => this.#start(ctx))
+    // Whoever needs the connection hears of a failure from `ready`; the addon has heard already.
+    this.#started.catch(() => {})
+  }
+
+  async ready(): Promise<Client> {
+    this.uses += 1
+    await this.#started
+    if (this.#restored) await Promise.race([this.#restored.promise, sleep(RECONNECT_WAIT_MS, 0, { ref: false })])
+    return this.client
+  }
+
+  /** Resolves once the addon knows, which has the launcher end the server. Gives the reason, without secrets. */
+  async end(error?: string): Promise<string> {
+    if (this.#hasEnded()) return 'it was stopped'
+    const reported = this.#report(error ? 'failed' : 'idle', error)
+    this.#restored?.resolve()
+    this.#onEnd(this.client.dispose().catch(this.#core.report))
+    const health = await reported
+    return [health?.error, health?.stderr].filter(Boolean).join('\n')
+  }
+
+  /** Everything reported so far has reached the addon. */
+  get reported(): Promise<unknown> {
+    return this.#reports
+  }
+
+  #hasEnded(): boolean {
+    return this.#status === 'idle' || this.#status === 'failed'
+  }
+
+  async #start(ctx: Context): Promise<void> {
+    const timer = new AbortController()
+    try {
+      const starting = this.#core.call('pool.start', { key: this.#key, launcher: LAUNCHER })
+      this.#reports = starting.catch(() => {})
+      const { config, timeLimitMs } = await starting
+      const overdue = sleep(timeLimitMs, 0, { signal: timer.signal }).then(() => {
+        throw new Error(`no answer within ${timeLimitMs / 1000} s`)
+      })
+      await Promise.race([overdue, this.client.connect(ctx, config, this.#listener())])
+      const knowledge = await this.client.knowledge()
+      if (this.#hasEnded()) throw new Error('it was stopped')
+      await this.#report('running', undefined, knowledge)
+    } catch (error) {
+      const cause = describe(error).replace(/^mcp-client\(.*?\): initial connection[^:]*: /, '')
+      throw new Error(`the MCP server did not start: ${await this.end(cause)}`)
+    } finally {
+      timer.abort()
+    }
+  }
+
+  #listener() {
+    const isUp = () => this.#status === 'running' || this.#status === 'reconnecting'
+    return {
+      toolsChanged: () => this.#learn(),
+      lost: (reason: string) => {
+        if (!isUp()) return
+        this.#restored ??= Promise.withResolvers()
+        this.#report('reconnecting', reason)
+      },
+      restored: async () => {
+        if (!isUp()) return
+        await this.#report('running')
+        this.#restored?.resolve()
+        this.#restored = undefined
+        this.#learn()
+      },
+      gaveUp: (reason: string) => isUp() && this.end(reason),
+    }
+  }
+
+  /** A new list arrives one tool at a time, and is read once it is whole. */
+  #learn(): void {
+    if (this.#isLearning) return
+    this.#isLearning = true
+    setImmediate(async () => {
+      this.#isLearning = false
+      const knowledge = this.#status === 'running' && (await this.client.knowledge().catch(this.#core.report))
+      if (knowledge && this.#status === 'running') this.#report('running', undefined, knowledge)
+    })
+  }
+
+  #report(status: ServerStatus, error?: string, knowledge?: Knowledge) {
+    this.#status = status
+    const send = () => this.#core.call('pool.report', { key: this.#key, status, error, knowledge })
+    const sent = this.#reports.then(send).catch(this.#core.report)
+    this.#reports = sent
+    return sent
+  }
+}

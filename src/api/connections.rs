@@ -1,0 +1,166 @@
+//! MCP servers as they run: status, tools, test and reconnect.
+
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::operation::{Access, Operation};
+use super::skills::Viewer;
+use crate::app::App;
+use crate::app::connections::knowledge::{Knowledge, KnownTool};
+use crate::app::connections::{Health, Outcome, Status};
+use crate::app::servers::Server;
+use crate::app::toolbox::{self, Target};
+use crate::error::{Error, Result};
+use crate::mcp::Definition;
+use crate::skills::skill::Level;
+
+pub fn operations() -> Vec<Operation> {
+    vec![
+        Operation::new(Access::Get, "/mcp", list),
+        Operation::new(Access::Post, "/mcp/test", test),
+        Operation::new(Access::Post, "/mcp/reconnect", reconnect),
+    ]
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ToolRow {
+    /// What the model calls it.
+    pub id: String,
+    /// Its own name, which `disabledTools` holds.
+    pub name: String,
+    pub description: String,
+    pub tokens: usize,
+    pub enabled: bool,
+    /// The conversation asked about has it, or else a new one would.
+    pub selected: bool,
+}
+
+impl ToolRow {
+    fn new(definition: &Definition, tool: &KnownTool) -> Self {
+        Self {
+            id: tool.name.clone(),
+            name: tool.own_name.clone(),
+            description: tool.description.clone(),
+            tokens: toolbox::tokens_of(tool),
+            enabled: !definition.disabled_tools.contains(&tool.own_name),
+            selected: false,
+        }
+    }
+
+    fn all_of(definition: &Definition, knowledge: &Knowledge) -> Vec<Self> {
+        knowledge.tools.iter().map(|tool| Self::new(definition, tool)).collect()
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ServerRow {
+    /// Masked.
+    #[serde(flatten)]
+    pub definition: Definition,
+    #[serde(flatten)]
+    pub health: Health,
+    pub archived: bool,
+    pub trusted: bool,
+    pub shadowed: bool,
+    /// What `/mcp/trust` takes.
+    pub digest: Option<String>,
+    pub project: Option<PathBuf>,
+    pub level: Level,
+    /// `null` until it has been learnt.
+    pub tools: Option<Vec<ToolRow>>,
+    /// Of its enabled tools.
+    pub tokens: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ServerList {
+    pub servers: Vec<ServerRow>,
+    pub problems: Vec<Error>,
+}
+
+pub fn list(app: &App, viewer: Viewer) -> Result<ServerList> {
+    let offer = viewer.offer(app);
+    let (project, equipment) = (offer.project.as_deref(), offer.equipment());
+    let row = |server: &Server| {
+        let target = Target::new(server, project);
+        let knowledge = app.connections.knowledge.get(target.identity);
+        let mut tools = knowledge.map(|knowledge| ToolRow::all_of(&server.definition, &knowledge));
+        let served = offer.toolbox.servers.iter().find(|served| served.target.key == target.key);
+        let enabled = tools.iter_mut().flatten().filter(|row| row.enabled);
+        for (row, tool) in enabled.zip(served.map_or(&[][..], |served| offer.toolbox.tools_of(served))) {
+            (row.id, row.selected) = (tool.id.clone(), equipment.tools.iter().any(|had| had.id == tool.id));
+        }
+        ServerRow {
+            definition: server.definition.masked().without_listed_fields(),
+            health: app.connections.health(&target.key),
+            archived: server.archived,
+            trusted: server.trusted,
+            shadowed: server.shadowed,
+            digest: server.digest.clone(),
+            project: server.project.clone(),
+            level: if server.project.is_some() { Level::Project } else { Level::User },
+            tokens: tools.iter().flatten().filter(|row| row.enabled).map(|row| row.tokens).sum(),
+            tools,
+        }
+    };
+    Ok(ServerList { servers: app.servers(project).iter().map(row).collect(), problems: app.server_problems(project) })
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct TestServer {
+    /// As edited. Masked values stand for the saved server's.
+    pub server: Definition,
+    pub previous_name: Option<String>,
+    pub cwd: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct TestOutcome {
+    pub ok: bool,
+    #[serde(flatten)]
+    pub health: Health,
+    pub tools: Vec<ToolRow>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Tested {
+    pub test: TestOutcome,
+}
+
+impl Tested {
+    fn new(target: &Target, Outcome { health, knowledge }: Outcome) -> Self {
+        let tools = knowledge.map(|knowledge| ToolRow::all_of(&target.definition, &knowledge)).unwrap_or_default();
+        Self { test: TestOutcome { ok: health.status == Status::Running, health, tools } }
+    }
+}
+
+pub fn test(app: &App, request: TestServer) -> Result<Tested> {
+    let project = request.cwd.map(|cwd| app.project(&cwd));
+    let project = project.as_deref();
+    let definition = app.unmask(request.server, request.previous_name.as_deref(), project)?;
+    let name = request.previous_name.as_ref().unwrap_or(&definition.name);
+    let servers = app.servers(project);
+    let saved = servers.iter().find(|server| server.definition.name == *name);
+    if saved.is_some_and(|saved| !saved.trusted) {
+        return Err(Error::conflict("untrusted", format!("{name} came with the workspace; review and trust it first")));
+    }
+    let runs_in_project = definition.uses_workspace() || saved.is_some_and(|saved| saved.project.is_some());
+    let target = Target::trial(definition, project.filter(|_| runs_in_project));
+    Ok(Tested::new(&target, app.test_connection(&target)?))
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Reconnect {
+    pub name: String,
+    pub cwd: Option<String>,
+}
+
+pub fn reconnect(app: &App, request: Reconnect) -> Result<Tested> {
+    let toolbox = app.toolbox(request.cwd.map(|cwd| app.project(&cwd)).as_deref());
+    let inactive = || Error::not_found("unknown-server", format!("there is no active MCP server {:?}", request.name));
+    let target = &toolbox.server(&request.name).ok_or_else(inactive)?.target;
+    Ok(Tested::new(target, app.reconnect(target)?))
+}

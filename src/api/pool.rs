@@ -1,0 +1,132 @@
+//! What only the shim calls: which MCP tools a conversation has, and which connections to hold.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::operation::{Access, Nothing, Operation};
+use super::tools::{self, ToolDefinition};
+use crate::app::App;
+use crate::app::connections::knowledge::{Knowledge, KnownTool};
+use crate::app::connections::plan::{HostState, Plan};
+use crate::app::connections::{Health, Status};
+use crate::app::toolbox::{Served, Tool};
+use crate::error::Result;
+
+pub fn operations() -> Vec<Operation> {
+    vec![
+        Operation::new(Access::Internal, "conversation.tools", equip),
+        Operation::new(Access::Internal, "pool.plan", plan),
+        Operation::new(Access::Internal, "pool.start", start),
+        Operation::new(Access::Internal, "pool.report", report),
+        Operation::new(Access::Internal, "pool.close", close),
+    ]
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Equip {
+    session_id: String,
+    cwd: Option<String>,
+    by_code: bool,
+    /// Of the kit that the caller has.
+    version: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct KitTool {
+    id: String,
+    /// Differs whenever its definition does.
+    digest: String,
+    server: String,
+    known: Arc<KnownTool>,
+    /// Kept out of the system prompt: the model has its schema in a message.
+    unlisted: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Kit {
+    select: Option<ToolDefinition>,
+    tools: Vec<KitTool>,
+    resource_servers: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Equipped {
+    version: String,
+    /// Absent when the caller's is current.
+    kit: Option<Kit>,
+}
+
+fn equip(app: &App, request: Equip) -> Result<Equipped> {
+    let conversation = app.place_conversation(&request.session_id, request.cwd.as_deref());
+    conversation.setting.lock().by_code = request.by_code;
+    let (offer, version) = app.versioned_offer(&request.session_id);
+    let version = version.to_string();
+    if request.version.as_ref() == Some(&version) {
+        return Ok(Equipped { version, kit: None });
+    }
+    let equipment = offer.equipment();
+    let unpinned = equipment.up_front.iter().filter(|name| offer.toolbox.server(name).is_some_and(|s| !s.is_pinned()));
+    conversation.setting.lock().up_front = Arc::new(unpinned.map(|name| name.to_string()).collect());
+    let kit_tool = |tool: &&Tool| KitTool {
+        id: tool.id.clone(),
+        digest: tool.digest.to_string(),
+        server: offer.toolbox.servers[tool.server].name().to_owned(),
+        known: tool.known.clone(),
+        unlisted: request.by_code && offer.is_late(&equipment, tool),
+    };
+    let has_resources = |served: &&Served| served.knowledge.as_ref().is_some_and(|knowledge| knowledge.has_resources);
+    let servers = equipment.servers(&offer.toolbox).into_iter();
+    let kit = Kit {
+        select: (!offer.toolbox.servers.is_empty()).then(tools::mcp_select),
+        tools: equipment.tools.iter().map(kit_tool).collect(),
+        resource_servers: servers.filter(has_resources).map(|served| served.name().to_owned()).collect(),
+    };
+    Ok(Equipped { version, kit: Some(kit) })
+}
+
+fn plan(app: &App, host: HostState) -> Result<Plan> {
+    Ok(app.plan_connections(&host, Instant::now()))
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct StartConnection {
+    key: String,
+    /// The command line of `dsh-smc launch`.
+    launcher: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct ClientConfig {
+    config: Map<String, Value>,
+    time_limit_ms: u64,
+}
+
+fn start(app: &App, request: StartConnection) -> Result<ClientConfig> {
+    app.report_connection(&request.key, Status::Starting, None, None);
+    let (config, time) = app.start_connection(&request.key, &request.launcher)?;
+    Ok(ClientConfig { config, time_limit_ms: time.as_secs() * 1000 })
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct ConnectionReport {
+    key: String,
+    status: Status,
+    error: Option<String>,
+    knowledge: Option<Knowledge>,
+}
+
+fn report(app: &App, report: ConnectionReport) -> Result<Health> {
+    Ok(app.report_connection(&report.key, report.status, report.error.as_deref(), report.knowledge))
+}
+
+fn close(app: &App, _: Nothing) -> Result<Nothing> {
+    app.detach_connections();
+    Ok(Nothing {})
+}

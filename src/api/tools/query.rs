@@ -1,0 +1,127 @@
+//! `skill_query`: one ranking of skills, MCP tools and CLIs.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Call;
+use crate::api::search::{self, Family};
+use crate::app::App;
+use crate::app::finder::Findable;
+use crate::catalog::text;
+use crate::error::Result;
+use crate::skills::skill::{Group, Level};
+
+const DEFAULT_HITS: usize = 8;
+const MOST_HITS: usize = 50;
+const DESCRIPTION_TOKENS: usize = 70;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Query {
+    /// The task or keywords. Omit to list.
+    pub query: Option<String>,
+    pub kind: Option<Family>,
+    pub group: Option<Group>,
+    pub limit: Option<usize>,
+    pub offset: Option<usize>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct SkillHit {
+    pub rank: usize,
+    pub slug: Arc<str>,
+    pub name: String,
+    pub description: String,
+    pub group: Group,
+    pub level: Level,
+    pub linked: bool,
+    pub selected: bool,
+    /// Why it cannot run yet.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ToolHit {
+    pub rank: usize,
+    /// What `mcp_select` takes.
+    pub name: String,
+    pub server: String,
+    pub description: String,
+    pub selected: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct CliHit {
+    pub rank: usize,
+    pub command: String,
+    pub description: String,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub struct QueryAnswer {
+    pub workspace: Option<PathBuf>,
+    pub total: usize,
+    pub skills: Vec<SkillHit>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tools: Vec<ToolHit>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub clis: Vec<CliHit>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<&'static str>,
+}
+
+pub fn query(app: &App, call: Call<Query>) -> Result<QueryAnswer> {
+    let (offer, args) = (call.offer(app), &call.args);
+    let wanted = |position: usize| {
+        let found = offer.at(position);
+        args.kind.is_none_or(|kind| kind == Family::of(found))
+            && match found {
+                Findable::Skill(skill) => skill.is_findable() && args.group.is_none_or(|group| group == skill.group),
+                _ => args.group.is_none(),
+            }
+    };
+    let (positions, is_strong): (Vec<usize>, bool) = match args.query.as_deref().filter(|q| !q.trim().is_empty()) {
+        None => ((0..offer.findable_count()).filter(|&position| wanted(position)).collect(), true),
+        Some(query) => {
+            let hits = app.finder.index(&offer).search(query, wanted);
+            (hits.iter().map(|hit| hit.position).collect(), search::has_good_match(&hits))
+        }
+    };
+    let note = (!is_strong).then_some("No good match. Try other words, or go on without one.");
+    let mut answer =
+        QueryAnswer { workspace: offer.project.clone(), total: positions.len(), note, ..Default::default() };
+    let (readiness, equipment) = (app.readiness(offer.project.as_deref()), offer.equipment());
+    let limit = args.limit.unwrap_or(DEFAULT_HITS).min(MOST_HITS);
+    for (rank, position) in (1..).zip(positions).skip(args.offset.unwrap_or(0)).take(limit) {
+        let found = offer.at(position);
+        let description = text::shortened(found.description(), DESCRIPTION_TOKENS);
+        match found {
+            Findable::Skill(skill) => answer.skills.push(SkillHit {
+                rank,
+                slug: skill.slug.clone(),
+                name: skill.manifest().name.clone(),
+                description,
+                group: skill.group,
+                level: skill.level(),
+                linked: skill.linked,
+                selected: offer.selection.injects(skill),
+                missing: readiness.missing(skill).iter().map(|m| format!("{}; {}", m.cause, m.fix)).collect(),
+            }),
+            Findable::Tool(tool, served) => {
+                let selected = equipment.tools.iter().any(|had| had.id == tool.id);
+                answer.tools.push(ToolHit {
+                    rank,
+                    name: tool.id.clone(),
+                    server: served.name().into(),
+                    description,
+                    selected,
+                });
+            }
+            Findable::Cli(cli) => answer.clis.push(CliHit { rank, command: cli.command.clone(), description }),
+        }
+    }
+    Ok(answer)
+}
