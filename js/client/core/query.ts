@@ -8,6 +8,8 @@ export interface Query<T> {
   /** The last answer. It stays while the next one loads, so that nothing flickers. */
   data?: T
   problem?: Problem
+  /** What is shown answers an earlier input. */
+  isBehind: boolean
   reload(): Promise<void>
 }
 
@@ -31,7 +33,7 @@ function coalesce(work: () => Promise<void>): () => Promise<void> {
 
 /** Asks again whenever `input` changes and, while `live`, whenever anything changes on the server. */
 export function useQuery<P extends Path>(path: P, input: Input<P>, { live = true } = {}): Query<Output<P>> {
-  const [state, setState] = useState<{ data?: Output<P>; problem?: Problem }>({})
+  const [state, setState] = useState<{ answers?: string; data?: Output<P>; problem?: Problem }>({})
   const json = JSON.stringify(input)
   const request = useMemo(() => {
     const request = { isWanted: false, reload: coalesce(load) }
@@ -39,9 +41,9 @@ export function useQuery<P extends Path>(path: P, input: Input<P>, { live = true
       if (!request.isWanted) return
       try {
         const data = await call(path, JSON.parse(json))
-        if (request.isWanted) setState({ data })
+        if (request.isWanted) setState({ answers: json, data })
       } catch (error) {
-        if (request.isWanted) setState({ problem: problemOf(error) })
+        if (request.isWanted) setState({ answers: json, problem: problemOf(error) })
       }
     }
     return request
@@ -59,7 +61,7 @@ export function useQuery<P extends Path>(path: P, input: Input<P>, { live = true
     }
   }, [request, live])
 
-  return { ...state, reload: request.reload }
+  return { data: state.data, problem: state.problem, isBehind: state.answers !== json, reload: request.reload }
 }
 
 /** Resolves once everything on the screen is current. */

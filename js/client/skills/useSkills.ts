@@ -17,6 +17,7 @@ export function useSkills(filter: SkillFilter) {
     items: query.data?.items ?? [],
     offset: query.data?.offset,
     total: query.data?.total,
+    busy: query.isBehind,
     keyOf: ({ slug }: ListedSkill) => slug,
     onScroll: (first: number) => setOffset(Math.max(0, Math.floor(first / STEP) - 1) * STEP),
   }

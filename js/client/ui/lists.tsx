@@ -14,6 +14,8 @@ interface VirtualProps<Item> {
   /** When `items` are a window on a longer list: where they start, and its length. */
   offset?: number
   total?: number
+  /** Newer items are on their way. */
+  busy?: boolean
   /** Told the first row that is wanted, whenever that changes. */
   onScroll?(first: number): void
   children(item: Item): ReactNode
@@ -21,7 +23,7 @@ interface VirtualProps<Item> {
 
 /** Rows of one height, of which only those in view exist. It scrolls with the page or dialog around it. */
 export function VirtualList<Item>(props: VirtualProps<Item>) {
-  const { label, rowHeight, items, keyOf, offset = 0, total = items.length, onScroll, children } = props
+  const { label, rowHeight, items, keyOf, offset = 0, total = items.length, busy, onScroll, children } = props
   const ref = useRef<HTMLUListElement>(null)
   const [first, setFirst] = useState(0)
   const count = Math.ceil(innerHeight / rowHeight) + 2 * OVERSCAN
@@ -42,7 +44,7 @@ export function VirtualList<Item>(props: VirtualProps<Item>) {
 
   const start = Math.max(first, offset)
   return (
-    <ul ref={ref} className="smc-virtual" aria-label={label} style={{ height: total * rowHeight }}>
+    <ul ref={ref} className="smc-virtual" aria-label={label} aria-busy={busy} style={{ height: total * rowHeight }}>
       {items.slice(start - offset, Math.max(0, first + count - offset)).map((item, index) => (
         <li
           key={keyOf(item)}
