@@ -76,7 +76,7 @@ test('search, filters and the workspace picker narrow the list', async () => {
   await control('Workspace').selectOption('No workspace')
   await shows(['knots', 'sourdough', 'tide'])
   await button(manager, '1 problem').click()
-  await manager.getByText(join(home.skills, 'broken/SKILL.md:1')).waitFor()
+  await manager.getByText('~/.dsh/skills/broken/SKILL.md:1').waitFor()
   await button(manager, '1 problem').click()
 })
 
@@ -140,7 +140,7 @@ test('moving and deleting show their plan first, and can be undone', async () =>
   await control('Select knots').check()
   await control('Select tide').check()
   await chooseFromMenu(manager, 'Actions', 'Move to library…')
-  await dialog(page, 'Move to library').getByText(join(home.store, 'skills/knots')).waitFor()
+  await dialog(page, 'Move to library').getByText('~/.dsh/S-M-C/skills/knots').waitFor()
   await assertAccessible(dialog(page, 'Move to library'))
   assert.equal(isLink('knots'), false)
   await confirm('Move to library', 'Move to library')

@@ -47,7 +47,7 @@ test('before the first message, the composer’s panel changes this conversation
   await page.keyboard.type('tid')
   await until(async () => (await rowNames(panel)).join() === 'tide', 'the search')
   await flip(row('tide').getByRole('switch'))
-  await row('tide').getByText('Off by you').waitFor()
+  await row('tide').getByText('You turned off').waitFor()
   await assertAccessible(panel)
   await panel.getByRole('searchbox').fill('')
 
@@ -63,7 +63,7 @@ test('the sidebar’s panel shows what the model changes, applies a set, and fol
   await button(page, 'Conversation tools').click()
   await button(panel, 'Changed 1').click()
   await host.turn(sessionId, 'go on', [{ name: 'skill_select', args: { slug: 'knots', selected: true } }])
-  await row('knots').getByText('On by the model').waitFor()
+  await row('knots').getByText('Model turned on').waitFor()
   assert.deepEqual(await rowNames(panel), ['knots', 'tide'])
   assert.equal(streams.size, 1)
 

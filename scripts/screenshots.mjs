@@ -71,7 +71,7 @@ async function tour(browser, host, locale, colorScheme) {
   await button(page, say('Tools', '工具')).click()
   await top.getByRole('switch', { name: 'bisect-regression' }).click()
   await top.getByRole('switch', { name: 'meeting-notes-zh' }).click()
-  await take('panel', top, say('On by you', '由你启用'))
+  await take('panel', top, say('You turned on', '由你启用'))
   await button(top, say('Follow the default', '恢复默认')).click()
   await close()
 
@@ -88,12 +88,12 @@ async function tour(browser, host, locale, colorScheme) {
   }
   async function tryRequest() {
     await click('Try a request', '试一试')()
-    await page.keyboard.insertText('write the release notes from the commit messages')
+    await page.keyboard.insertText('bisect to find the commit that broke the build')
   }
   const dialogs = {
-    detail: [() => manager.getByRole('button', { name: /^release-notes/ }).click(), 'SKILL.md'],
+    detail: [() => manager.getByRole('button', { name: /^bisect-regression/ }).click(), 'SKILL.md'],
     settings: [click('Settings', '设置'), say('Token budget', 'Token 预算')],
-    try: [tryRequest, 'release-notes'],
+    try: [tryRequest, 'bisect-regression'],
     git: [add('Git', 'Git'), 'GitHub'],
     archive: [add('Archive', '压缩包'), '.zip'],
     agents: [add('Other agents', '其他智能体'), 'Claude Code'],

@@ -1,11 +1,12 @@
 //! What only the page asks for: a window on the filtered list of skills, and one skill in detail.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::operation::{Access, Operation};
+use super::operation::{Access, Nothing, Operation};
 use super::skills::{self, ReadSkill, SkillRow, SkillText, Viewer};
 use crate::app::App;
 use crate::app::install::installed::Installed;
@@ -24,6 +25,7 @@ pub fn operations() -> Vec<Operation> {
         Operation::new(Access::Post, "/page/skills", window),
         Operation::new(Access::Post, "/page/slugs", slugs),
         Operation::new(Access::Post, "/page/skill", detail),
+        Operation::new(Access::Get, "/page/home", home),
     ]
 }
 
@@ -287,3 +289,16 @@ pub fn detail(app: &App, request: ReadSkill) -> Result<SkillDetail> {
         skill: text,
     })
 }
+
+#[derive(Serialize, JsonSchema)]
+pub struct HomeFolder {
+    pub path: PathBuf,
+}
+
+/// So that the page can write it as `~`.
+pub fn home(app: &App, _: Nothing) -> Result<HomeFolder> {
+    Ok(HomeFolder { path: app.env.home.clone() })
+}
+
+#[cfg(test)]
+mod tests;

@@ -20,7 +20,7 @@ export function translate([english, chinese]: Pair, values: Values = {}): string
 export function texts<Key extends string>(pairs: Record<Key, Pair>) {
   const t = (key: Key, values?: Values) => translate(pairs[key], values)
   /** For a word that comes from the server, which may know more of them than we do. */
-  t.find = (key: string) => (Object.hasOwn(pairs, key) ? t(key as Key) : undefined)
+  t.find = (key: string, values?: Values) => (Object.hasOwn(pairs, key) ? t(key as Key, values) : undefined)
   t.entries = () => (Object.keys(pairs) as Key[]).map((key) => [key, t(key)] as const)
   return t
 }

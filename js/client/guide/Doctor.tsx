@@ -7,7 +7,7 @@ import { Button, Tag } from '../ui/controls.tsx'
 import { BatchedList } from '../ui/lists.tsx'
 import { notifyFailure } from '../ui/notices.tsx'
 import { useReview } from '../ui/PlanDialog.tsx'
-import { ProblemText } from '../ui/problems.tsx'
+import { explainProblems, ProblemText } from '../ui/problems.tsx'
 import { Loaded, Note } from '../ui/states.tsx'
 
 const t = texts({
@@ -30,7 +30,31 @@ const fixes = texts({
   'delete-link': ['Delete the link', '删除链接'],
   enable: ['Turn on', '开启'],
   remove: ['Delete this copy', '删除此副本'],
+  provide: ['Open the skill in Skills to see how to supply it.', '在“技能”中打开该技能，查看如何补齐。'],
+  'edit-server': ['Look at it in the MCP tab.', '请在 MCP 页查看。'],
+  'review-server': ['Review it in the MCP tab.', '请在 MCP 页审核。'],
+  'activate-server': ['Activate the server', '启用服务器'],
+  'hide-cli': ['Stop telling the model', '不再告知模型'],
   unregister: ['Stop using', '不再使用'],
+})
+
+const LACKS_COMMAND = ['A command that it needs cannot be found.', '找不到它需要的命令。'] as const
+const LACKS_VARIABLE = ['A variable that it needs does not reach the agent.', '智能体拿不到它需要的环境变量。'] as const
+
+explainProblems({
+  'plugin-off': ['Tool manager is off.', '工具管理已关闭。'],
+  'bin-missing': LACKS_COMMAND,
+  'bin-off-path': LACKS_COMMAND,
+  'mcp-command-missing': LACKS_COMMAND,
+  'env-unset': LACKS_VARIABLE,
+  'env-secret-unset': LACKS_VARIABLE,
+  'env-withheld': LACKS_VARIABLE,
+  'mcp-undefined': ['An MCP server that it needs has not been added.', '它需要的 MCP 服务器尚未添加。'],
+  'mcp-archived': ['An MCP server that it needs is archived.', '它需要的 MCP 服务器已归档。'],
+  'mcp-untrusted': ['An MCP server waits for your trust.', '有 MCP 服务器尚未受信任。'],
+  'mcp-shadowed': ['Two MCP servers have the same name.', '有两个 MCP 服务器同名。'],
+  'cli-missing': ['A CLI is not installed.', '有 CLI 尚未安装。'],
+  'cli-broken': ['A CLI does not run.', '有 CLI 无法运行。'],
 })
 
 const TONES = { error: 'bad', warning: 'warn', note: 'neutral' } as const

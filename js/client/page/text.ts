@@ -17,7 +17,7 @@ export const t = texts({
   used: ['{listed} of {budget} used', '已用 {listed} / {budget}'],
   stock: ['DSH alone', '仅用 DSH'],
   budget: ['Budget', '预算'],
-  tools: ['Search tools', '查找工具'],
+  tools: ['Look-up tools', '查找工具'],
   toolsHint: [
     'The tools with which the model finds the rest. They are outside the budget.',
     '模型用来查找其余内容的工具，不计入预算。',
@@ -28,7 +28,7 @@ export const t = texts({
     'Too many to list: the model gets an overview and searches for the rest.',
     '数量太多，无法全部列出：模型得到概览，其余按需查找。',
   ],
-  pins: [' Pins take {count}.', '置顶占用 {count}。'],
+  pins: [' Pins take {count} tokens.', '置顶占用 {count} token。'],
 
   settings: ['Settings', '设置'],
   enabled: ['Manage what the model sees', '管理模型看到的内容'],
@@ -49,7 +49,7 @@ export const t = texts({
 
   try: ['Try a request', '试一试'],
   request: ['Request', '请求'],
-  requestExample: ['For example: write the release notes for 2.1', '例如：帮我整理今天的会议纪要'],
+  requestExample: ['For example: find the commit that broke the build', '例如：帮我整理今天的会议纪要'],
   tryHint: [
     'Type what you might ask, and see what the model would be pointed to. Nothing is sent to a model.',
     '输入你可能提出的请求，看看会向模型推荐什么。不会向模型发送任何内容。',

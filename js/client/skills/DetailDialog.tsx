@@ -4,6 +4,7 @@ import { texts } from '../core/text.ts'
 import { useViewer } from '../core/viewer.ts'
 import { Button } from '../ui/controls.tsx'
 import { Dialog, useOpen } from '../ui/Dialog.tsx'
+import { FilePath } from '../ui/FilePath.tsx'
 import { Markdown } from '../ui/Markdown.tsx'
 import { ProblemText } from '../ui/problems.tsx'
 import { Empty, Loaded, Note } from '../ui/states.tsx'
@@ -20,7 +21,10 @@ const t = texts({
   switches: ['Switches', '开关'],
   origin: ['Source', '来源'],
   cost: ['Cost', '开销'],
-  costs: ['{listing} tokens a request when listed; {body} to load', '列出时每次请求 {listing} token；加载需 {body}'],
+  costs: [
+    '{listing} tokens on every request while listed, {body} when loaded',
+    '列出时每次请求 {listing} token；加载需 {body}',
+  ],
   use: ['Use', '使用'],
   loads: ['Loaded {count} {count|time|times}', '已加载 {count} 次'],
   never: ['Never loaded', '从未加载'],
@@ -92,7 +96,7 @@ function Detail({ skill, place, origin, sight, listingTokens, bodyTokens }: Skil
       <dl className="smc-facts">
         <dt>{skillText('place')}</dt>
         <dd>
-          {places(place)} <code>{skill.path}</code>
+          {places(place)} <FilePath path={skill.path} />
         </dd>
         {origin && (
           <>

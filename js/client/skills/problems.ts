@@ -44,7 +44,6 @@ explainProblems({
   'trash-stays': ['The trash stays where it is.', '回收站会保留在原处。'],
   'missing-link': ['The skill’s link is gone.', '技能的链接不见了。'],
   'replaced-link': ['Something has taken the place of its link.', '它的链接已被其他内容取代。'],
-  'plugin-off': ['Tool manager is off.', '工具管理已关闭。'],
 
   'bad-source': ['That address cannot be used.', '不能使用这个地址。'],
   'unknown-source': ['That is neither a git address nor a file or folder.', '这既不是 git 地址，也不是文件或文件夹。'],

@@ -5,6 +5,7 @@ import { refresh, useAction } from '../core/query.ts'
 import { texts } from '../core/text.ts'
 import { Button, Tag } from './controls.tsx'
 import { Dialog, useOpen } from './Dialog.tsx'
+import { FilePath } from './FilePath.tsx'
 import { BatchedList } from './lists.tsx'
 import { notify } from './notices.tsx'
 import { ProblemText } from './problems.tsx'
@@ -141,8 +142,16 @@ function Step({ item: { slug, action, from, to, warnings = [] } }: { item: PlanI
         <span className="smc-grow">{slug}</span>
         <Tag tone={action === 'erase' ? 'bad' : action === 'keep' ? 'neutral' : 'info'}>{verbs(action)}</Tag>
       </div>
-      {from && <div className="smc-hint">{`${t('from')} ${from}`}</div>}
-      {to && <div className="smc-hint">{`${t('to')} ${to}`}</div>}
+      {from && (
+        <div className="smc-hint">
+          {t('from')} <FilePath path={from} />
+        </div>
+      )}
+      {to && (
+        <div className="smc-hint">
+          {t('to')} <FilePath path={to} />
+        </div>
+      )}
       {warnings.map((problem) => (
         <div key={problem.message} className="smc-note" data-tone="warn">
           <ProblemText problem={problem} />

@@ -4,6 +4,7 @@ import { useQuery } from '../core/query.ts'
 import { language, texts } from '../core/text.ts'
 import { type Viewer, ViewerContext } from '../core/viewer.ts'
 import { DialogStack } from './Dialog.tsx'
+import { HomeContext } from './FilePath.tsx'
 import { Boundary, Failed, Note } from './states.tsx'
 
 const t = texts({
@@ -20,6 +21,7 @@ const t = texts({
 /** What the page and the panel both stand on. If the plugin is not running, it says why in their place. */
 export function Surface({ viewer, children }: { viewer: Viewer; children: ReactNode }) {
   const { data: status, problem, reload } = useQuery('/status', {})
+  const home = useQuery('/page/home', {}, { live: false }).data?.path
   const shownLanguage = useCell(language)
   if (problem?.code === 'signed-out') return <Failed problem={problem} onRetry={reload} />
   if (status?.state === 'failed' || status?.state === 'standing-down') {
@@ -33,7 +35,9 @@ export function Surface({ viewer, children }: { viewer: Viewer; children: ReactN
   return (
     <Boundary key={shownLanguage}>
       <ViewerContext.Provider value={viewer}>
-        <DialogStack>{children}</DialogStack>
+        <HomeContext.Provider value={home}>
+          <DialogStack>{children}</DialogStack>
+        </HomeContext.Provider>
       </ViewerContext.Provider>
     </Boundary>
   )

@@ -1,6 +1,7 @@
 // A problem's code, in the user's language. The server's message, with its file and line, is the detail.
 import type { Problem } from '../../wire.ts'
 import { type Pair, translate } from '../core/text.ts'
+import { FilePath } from './FilePath.tsx'
 
 const UNKNOWN: Pair = ['There is a problem.', '出现了问题。']
 
@@ -19,7 +20,7 @@ export function ProblemText({ problem }: { problem: Problem }) {
     <>
       <div>{headline(problem)}</div>
       <div className="smc-hint">
-        {path && <code>{line ? `${path}:${line}` : path}</code>}
+        {path && <FilePath path={line ? `${path}:${line}` : path} />}
         {path && ' – '}
         <span lang="en">{message}</span>
       </div>
