@@ -8,10 +8,11 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
 use crate::error::{Error, Result};
+use crate::formats::edit::yaml::EXPRESSION;
 use crate::formats::json;
 
 /// DSH's limit.
-pub(super) const NAME_LENGTH: usize = 32;
+pub const NAME_LENGTH: usize = 32;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -74,6 +75,21 @@ pub enum Place<'a> {
     Other(&'a str),
 }
 
+impl Place<'_> {
+    pub fn field(self) -> &'static str {
+        match self {
+            Self::Command => "command",
+            Self::Argument { .. } => "args",
+            Self::Env(_) => "env",
+            Self::Cwd => "cwd",
+            Self::Url => "url",
+            Self::Header(_) => "headers",
+            Self::Input(_) => "inputs",
+            Self::Other(_) => "other",
+        }
+    }
+}
+
 impl Definition {
     /// A row of a file or a request. A field that is `null` counts as absent.
     pub fn from_row(row: &Value) -> Result<Self> {
@@ -120,7 +136,9 @@ impl Definition {
     fn fault(&self) -> Option<String> {
         let url = self.url.to_ascii_lowercase();
         let is_token = |c: char| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c);
+        let is_code = || Value::Object(self.to_row()).to_string().contains(&format!("\"{EXPRESSION}\":"));
         let fault = match self.transport {
+            _ if is_code() => "no field can be named __jsExpr, because DSH would run its value",
             Transport::Stdio if self.command.is_empty() => "it needs a command or a url",
             Transport::Stdio if self.env.keys().any(|name| name.is_empty() || name.contains(['=', '\0'])) => {
                 "env: a variable's name cannot be empty or contain ="
@@ -147,16 +165,6 @@ impl Definition {
     /// Whether DSH's client is known to read this field of `rest`.
     pub fn is_client_field(field: &str) -> bool {
         CLIENT_FIELDS.iter().any(|(known, _)| *known == field)
-    }
-
-    /// A row of the list of servers may be sent back as a form, with what the list added to it.
-    pub fn without_listed_fields(mut self) -> Self {
-        const LISTED: [&str; 11] = [
-            "status", "error", "archived", "trusted", "shadowed", "digest", "project", "level", "tools", "tokens",
-            "stderr",
-        ];
-        self.rest.retain(|field, _| !LISTED.contains(&field.as_str()));
-        self
     }
 
     /// Only what decides the connection.
@@ -201,8 +209,21 @@ const CLIENT_FIELDS: [(&str, HasType); 4] = [
     ("toolCallTimeoutMs", |value| value.as_f64().is_some_and(|milliseconds| milliseconds > 0.0)),
     ("failOnStartupError", Value::is_boolean),
     ("maxInstructionBytes", |value| value.as_u64().is_some_and(|bytes| bytes > 0)),
-    ("reconnect", Value::is_object),
+    ("reconnect", is_reconnect_policy),
 ];
+
+fn is_reconnect_policy(policy: &Value) -> bool {
+    const DELAYS: std::ops::RangeInclusive<f64> = 1.0..=i32::MAX as f64;
+    let is_valid = |(field, value): (&String, &Value)| match field.as_str() {
+        "enabled" => value.is_boolean(),
+        "initialDelayMs" | "maxDelayMs" => value.as_f64().is_some_and(|delay| DELAYS.contains(&delay)),
+        "maxAttempts" => value.as_u64().is_some_and(|attempts| (1..1 << 53).contains(&attempts)),
+        _ => false,
+    };
+    let delay = |field: &str, default: f64| policy[field].as_f64().unwrap_or(default);
+    policy.as_object().is_some_and(|fields| fields.iter().all(is_valid))
+        && delay("initialDelayMs", 500.0) <= delay("maxDelayMs", 30_000.0)
+}
 
 fn edit_nested(path: &str, value: &mut Value, edit: &mut impl FnMut(Place, &mut String)) {
     match value {

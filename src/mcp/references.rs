@@ -1,6 +1,7 @@
 //! `${env:NAME}`, `${input:name}` and `${workspaceFolder}`, which stay in a definition until it is launched.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 use std::path::{MAIN_SEPARATOR_STR, Path};
 use std::sync::LazyLock;
 
@@ -25,6 +26,21 @@ pub enum Piece<'a> {
     WorkspaceName,
     Home,
     Separator,
+}
+
+impl fmt::Display for Piece<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Text(text) => f.write_str(text),
+            Self::Env { name, default: None } => write!(f, "${{env:{name}}}"),
+            Self::Env { name, default: Some(default) } => write!(f, "${{env:{name}:-{default}}}"),
+            Self::Input(name) => write!(f, "${{input:{name}}}"),
+            Self::Workspace => f.write_str("${workspaceFolder}"),
+            Self::WorkspaceName => f.write_str("${workspaceFolderBasename}"),
+            Self::Home => f.write_str("${userHome}"),
+            Self::Separator => f.write_str("${pathSeparator}"),
+        }
+    }
 }
 
 pub fn pieces(text: &str) -> Vec<Piece<'_>> {

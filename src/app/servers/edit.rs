@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::projects::{self, Approval};
@@ -19,7 +19,7 @@ type Fields = Map<String, Value>;
 /// A form always sends these, so one that is absent was cleared. Any other field that it leaves out is kept.
 const FORM_FIELDS: [&str; 7] = ["transport", "command", "args", "env", "cwd", "url", "headers"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[schemars(rename = "ServerLevel")]
 pub enum Level {
@@ -54,12 +54,11 @@ impl Scope {
         Ok(None)
     }
 
-    fn require(&self, app: &App, name: &str) -> Result<Entry> {
+    pub(super) fn require(&self, app: &App, name: &str) -> Result<Entry> {
         self.find(app, name)?.ok_or_else(|| unknown(name))
     }
 
-    /// Where a new server goes.
-    pub(super) fn home(&self, app: &App, enabled: bool) -> Result<Shelf> {
+    fn home(&self, app: &App, enabled: bool) -> Result<Shelf> {
         let kind = match self.level {
             Some(Level::Project) => Kind::Project(self.project.clone().ok_or_else(no_project)?),
             _ if enabled => Kind::Active,
@@ -92,6 +91,14 @@ impl Entry {
             set(&mut row, "inputs", (!approval.inputs.is_empty()).then(|| json!(approval.inputs)));
         }
         Ok(Self { shelf, name: name.to_owned(), row, trusted })
+    }
+
+    /// Where a new server goes.
+    pub fn fresh(app: &App, scope: &Scope, mut definition: Definition) -> Result<Self> {
+        let enabled = definition.enabled.take() != Some(false);
+        let shelf = scope.home(app, enabled)?;
+        definition.enabled = (!enabled && shelf.project().is_some()).then_some(false);
+        Ok(Self { shelf, row: definition.to_row(), name: definition.name, trusted: true })
     }
 
     pub fn definition(&self) -> Result<Definition> {
@@ -165,8 +172,11 @@ pub fn save(
         }
     }
     let saved = old.as_ref().and_then(|old| old.definition().ok());
-    let mut definition = Definition::from_row(&form.into())?.without_listed_fields().unmasked(saved.as_ref())?;
+    let mut definition = Definition::from_row(&form.into())?.as_meant(saved.as_ref())?;
     let enabled = definition.enabled.take().unwrap_or_else(|| old.as_ref().is_none_or(Entry::is_enabled));
+    if old.as_ref().map_or(scope.level == Some(Level::Project), |old| old.shelf.project().is_some()) {
+        definition.keep_secrets_as_inputs(saved.as_ref());
+    }
     let new = match &old {
         Some(old) => Entry { name: name.clone(), row: definition.to_row(), ..old.clone() },
         None => Entry { shelf: scope.home(app, enabled)?, name: name.clone(), row: definition.to_row(), trusted: true },
@@ -251,6 +261,15 @@ pub fn set_trusted(
         draft.add(Item::new(name, if trusted { Verb::SwitchOn } else { Verb::SwitchOff }).from(&shelf.path));
     }
     Ok(())
+}
+
+/// `wanted`, or else that with a number, in at most `longest` bytes.
+pub(super) fn free_name(wanted: &str, longest: usize, is_free: impl Fn(&str) -> bool) -> String {
+    let numbered = |number: usize| {
+        let suffix = format!("-{number}");
+        format!("{}{suffix}", wanted.get(..longest - suffix.len()).unwrap_or(wanted))
+    };
+    std::iter::once(wanted.to_owned()).chain((2..).map(numbered)).find(|name| is_free(name)).unwrap_or_default()
 }
 
 fn set(row: &mut Fields, field: &str, value: Option<Value>) {

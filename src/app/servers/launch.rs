@@ -53,7 +53,7 @@ impl App {
         let saved =
             servers.iter().find(|server| server.definition.name == name && server.project.as_deref() == project);
         let saved = saved.or_else(|| servers.iter().find(|server| server.definition.name == name));
-        edited.without_listed_fields().unmasked(saved.map(|server| &server.definition))?.checked()
+        edited.as_meant(saved.map(|server| &server.definition))
     }
 
     pub(super) fn surroundings<'a>(&'a self, workspace: Option<&'a Path>) -> Surroundings<'a> {

@@ -1,10 +1,15 @@
 //! The MCP servers that are defined, globally and in projects.
 
 pub mod edit;
+pub mod export;
+pub mod import;
 mod launch;
 mod list;
+mod profiles;
 mod projects;
 mod shelf;
+pub mod sources;
+pub mod takeover;
 #[cfg(test)]
 mod tests;
 
@@ -26,6 +31,7 @@ pub struct State {
     approvals: Record<projects::Approvals>,
     project_files: projects::Files,
     listings: Mutex<HashMap<Option<PathBuf>, list::Listing>>,
+    fallback_seen: Mutex<profiles::Seen>,
 }
 
 impl State {
@@ -36,6 +42,7 @@ impl State {
             approvals: Record::new(layout.store.join("mcp-projects.json")),
             project_files: projects::Files::default(),
             listings: Mutex::default(),
+            fallback_seen: Mutex::default(),
         }
     }
 

@@ -52,6 +52,7 @@ pub fn secrets(place: Place, text: &str) -> Vec<Secret> {
         Place::Env(name) | Place::Header(name) if !is_harmless(name, text) => whole(name),
         Place::Other(path) if path.split('.').any(|name| is_secret_name(name) || is_bag(name)) => whole(path),
         Place::Argument { previous } if is_secret_flag(previous) && !text.starts_with("--") => whole(previous),
+        Place::Argument { previous: "-c" } if text.contains(' ') => within(text),
         Place::Argument { previous } => assignment(previous, text).map_or_else(|| within(text), |secret| vec![secret]),
         Place::Env(name) | Place::Header(name) | Place::Other(name) => {
             let qualified = |secret: Secret| Secret { name: format!("{name} {}", secret.name), ..secret };

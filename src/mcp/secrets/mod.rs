@@ -5,6 +5,7 @@ mod find;
 use std::collections::BTreeMap;
 
 pub use self::find::is_harmless;
+use super::references::{Piece, pieces};
 use super::{Definition, Place};
 use crate::error::{Error, Result};
 
@@ -25,7 +26,7 @@ impl Definition {
             for secret in find::secrets(place, text) {
                 replaced += &text[end..secret.range.start];
                 end = secret.range.end;
-                replaced += &replace(Label { field: field_of(place), name: secret.name }, &text[secret.range]);
+                replaced += &replace(Label { field: place.field(), name: secret.name }, &text[secret.range]);
             }
             *text = replaced + &text[end..];
         });
@@ -63,10 +64,10 @@ impl Definition {
             if text.contains("••") {
                 left = Some(match place {
                     Place::Env(name) | Place::Header(name) | Place::Input(name) => {
-                        format!("{}.{name}", field_of(place))
+                        format!("{}.{name}", place.field())
                     }
                     Place::Other(path) => path.to_owned(),
-                    _ => field_of(place).to_owned(),
+                    _ => place.field().to_owned(),
                 });
             }
         });
@@ -75,6 +76,37 @@ impl Definition {
             let message = format!("{field}: the hidden value cannot be matched with a saved one; type all of it again");
             Err(Error::invalid("masked-value", message))
         })
+    }
+
+    /// For a file that others may read: each secret that is not in `saved` already becomes an `${input:name}`.
+    pub fn keep_secrets_as_inputs(&mut self, saved: Option<&Self>) {
+        let there = saved.map(Self::secrets).unwrap_or_default();
+        let mut inputs = std::mem::take(&mut self.inputs);
+        // A default is meant for everyone who has the file, and a reference cannot hold another.
+        let mut defaults = Vec::new();
+        self.for_each_piece(|piece| {
+            if let Piece::Env { default: Some(default), .. } = piece {
+                defaults.push(default.to_owned());
+            }
+        });
+        self.replace_secrets(|label, secret| {
+            let is_there = there.get(&label).is_some_and(|there| there.iter().any(|old| old == secret));
+            if is_there || defaults.iter().any(|default| default.contains(secret)) {
+                return secret.to_owned();
+            }
+            let mut keep = |piece: Piece| {
+                let Piece::Text(value) = piece else { return piece.to_string() };
+                let mut name =
+                    label.name.trim_start_matches('-').replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
+                while name.is_empty() || inputs.get(&name).is_some_and(|other| other != value) {
+                    name.push('_');
+                }
+                inputs.insert(name.clone(), value.to_owned());
+                Piece::Input(&name).to_string()
+            };
+            pieces(secret).into_iter().map(&mut keep).collect()
+        });
+        self.inputs = inputs;
     }
 
     /// A field that is just as it was shown needs no matching.
@@ -91,18 +123,5 @@ impl Definition {
         restore(&mut self.url, shown.url, saved.url);
         restore(&mut self.headers, shown.headers, saved.headers);
         restore(&mut self.rest, shown.rest, saved.rest);
-    }
-}
-
-fn field_of(place: Place) -> &'static str {
-    match place {
-        Place::Command => "command",
-        Place::Argument { .. } => "args",
-        Place::Env(_) => "env",
-        Place::Cwd => "cwd",
-        Place::Url => "url",
-        Place::Header(_) => "headers",
-        Place::Input(_) => "inputs",
-        Place::Other(_) => "other",
     }
 }

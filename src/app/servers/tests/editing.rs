@@ -105,3 +105,11 @@ fn references_resolve_at_launch_and_a_missing_one_is_named() {
     assert_eq!(json!(launched.config), config);
     assert_eq!(launched.secrets, ["${input:pin}!", "4711"]);
 }
+
+#[test]
+fn a_whole_command_line_is_split_and_a_path_is_not() {
+    let home = Home::new();
+    let line = &home.save_server(json!({ "name": "a", "command": "npx -y 'my demo'" }))["server"];
+    assert_eq!((&line["command"], &line["args"]), (&json!("npx"), &json!(["-y", "my demo"])));
+    assert_eq!(home.save_server(json!({ "name": "a", "command": "/opt/my app" }))["server"]["command"], "/opt/my app");
+}

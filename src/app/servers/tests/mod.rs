@@ -1,5 +1,8 @@
 mod editing;
+mod importing;
 mod projects;
+mod secrets;
+mod stock;
 
 use serde_json::{Value, json};
 

@@ -1,5 +1,9 @@
 //! Defining MCP servers. Each change takes `dryRun`, and answers with its plan and the id to undo.
 
+pub mod exchange;
+
+use std::path::PathBuf;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -14,7 +18,7 @@ use crate::error::Result;
 use crate::mcp::Definition;
 
 pub fn operations() -> Vec<Operation> {
-    vec![
+    let edits = [
         Operation::new(Access::Post, "/mcp/save", save),
         Operation::new(Access::Post, "/mcp/enabled", set_enabled),
         Operation::new(Access::Post, "/mcp/restore-all", restore_all),
@@ -22,7 +26,12 @@ pub fn operations() -> Vec<Operation> {
         Operation::new(Access::Post, "/mcp/pin", pin),
         Operation::new(Access::Post, "/mcp/tool", set_tool),
         Operation::new(Access::Post, "/mcp/trust", trust),
-    ]
+    ];
+    edits.into_iter().chain(exchange::operations()).collect()
+}
+
+fn project(app: &App, cwd: &Option<String>) -> Option<PathBuf> {
+    cwd.as_deref().filter(|cwd| !cwd.is_empty()).map(|cwd| app.project(cwd))
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -36,8 +45,7 @@ pub struct ServerScope {
 
 impl ServerScope {
     fn resolve(&self, app: &App) -> Scope {
-        let project = self.cwd.as_deref().filter(|cwd| !cwd.is_empty()).map(|cwd| app.project(cwd));
-        Scope { project, level: self.level }
+        Scope { project: project(app, &self.cwd), level: self.level }
     }
 }
 
@@ -168,7 +176,7 @@ pub struct TrustServers {
 }
 
 pub fn trust(app: &App, input: TrustServers) -> Result<Outcome> {
-    let project = app.project(input.cwd.as_deref().filter(|cwd| !cwd.is_empty()).ok_or_else(edit::no_project)?);
+    let project = project(app, &input.cwd).ok_or_else(edit::no_project)?;
     let trusted = input.trusted.unwrap_or(true);
     app.change_quickly(if trusted { "mcp-trust" } else { "mcp-distrust" }, input.mode.dry_run, |draft| {
         edit::set_trusted(draft, &project, input.name.as_deref(), input.digests.as_deref(), trusted)

@@ -1,0 +1,23 @@
+// Lets DSH run the user's MCP servers as stock entries while we are mounted but do not run them.
+import type { Context } from './dsh.ts'
+
+// The entry in the profile, and the flag that its `disabled` reads: see src/mcp/fallback.rs.
+const ENTRY = 'dsh-smc-fallback'
+const ASIDE = Symbol.for('dsh-smc.aside')
+
+interface LoaderEntry {
+  options: { id?: string; name?: string }
+  disabled?: boolean
+  subtree?: { refresh(): Promise<void> }
+  update(options: object, create: boolean, force: boolean): Promise<void>
+}
+
+/** Call it again when the fallback changes: DSH does not watch that file. */
+export async function standAside(ctx: Context, aside: boolean): Promise<void> {
+  const entry = ([...ctx.loader.entries()] as LoaderEntry[]).find(({ options }) => options.id === ENTRY)
+  if (Reflect.has(globalThis, ASIDE) === aside) return aside && !entry?.disabled ? entry?.subtree?.refresh() : undefined
+  if (aside) Reflect.set(globalThis, ASIDE, true)
+  else Reflect.deleteProperty(globalThis, ASIDE)
+  // The loader looks at `disabled` only when an entry is updated.
+  await entry?.update({}, false, true)
+}

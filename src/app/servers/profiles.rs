@@ -1,0 +1,131 @@
+//! DSH's profiles, and the fallback that we keep in them.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::Server;
+use crate::app::App;
+use crate::error::{Error, Result};
+use crate::formats::edit::yaml;
+use crate::limits;
+use crate::mcp::fallback;
+use crate::store::record;
+use crate::sys::files::{self, Stamp};
+use crate::sys::modes;
+
+pub const PATCH_FILE: &str = "cordis.patch.yml";
+
+#[derive(Clone, PartialEq)]
+pub struct Profile {
+    pub name: String,
+    pub patch_file: PathBuf,
+    pub fallback_file: PathBuf,
+    folder: PathBuf,
+}
+
+impl Profile {
+    pub fn has_plugin(&self) -> bool {
+        let lists_ours = |bundles: &Vec<Value>| bundles.iter().any(|bundle| bundle == env!("CARGO_PKG_NAME"));
+        record::read::<Value>(&self.folder.join("package.json"))
+            .is_ok_and(|(manifest, _)| manifest["dsh"]["profile"]["bundles"].as_array().is_some_and(lists_ours))
+    }
+
+    /// Whether our servers run in it, by the plugin or by what it left.
+    pub fn is_served(&self) -> bool {
+        self.fallback_file.exists() || self.has_plugin()
+    }
+}
+
+/// A patch file's exact text, and what it says. One that is missing is an empty list.
+pub fn read_patches(path: &Path) -> Result<(String, Value)> {
+    let text = match path.exists() {
+        true => files::read_text(path, limits::CONFIG_BYTES).and_then(|_| Ok(fs_err::read_to_string(path)?))?,
+        false => String::new(),
+    };
+    let patches = yaml::parse(&text).map_err(|error| error.at(path))?;
+    Ok((text, patches))
+}
+
+/// What the fallback was last made from.
+#[derive(Default, PartialEq)]
+pub struct Seen {
+    servers: Arc<Vec<Server>>,
+    files: Vec<[Option<Stamp>; 3]>,
+}
+
+impl App {
+    pub(super) fn profiles(&self) -> Vec<Profile> {
+        let entries = std::fs::read_dir(self.layout.dsh_home.join("profiles")).into_iter().flatten().flatten();
+        let profile = |entry: std::fs::DirEntry| Profile {
+            name: entry.file_name().to_string_lossy().into_owned(),
+            patch_file: entry.path().join(PATCH_FILE),
+            fallback_file: entry.path().join(fallback::FILE),
+            folder: entry.path(),
+        };
+        let mut profiles: Vec<_> =
+            entries.map(profile).filter(|profile| profile.folder.join("package.json").is_file()).collect();
+        profiles.sort_by(|a, b| a.name.cmp(&b.name));
+        profiles
+    }
+
+    /// Catches up with hand edits and with other processes. Costs a few `stat`s while nothing changes.
+    pub fn follow_fallback(&self) {
+        let stamps = |profile: &Profile| {
+            [&profile.patch_file, &profile.fallback_file, &profile.folder.join("package.json")]
+                .map(|path| Stamp::of(path))
+        };
+        let now = Seen { servers: self.servers(None), files: self.profiles().iter().map(stamps).collect() };
+        let mut seen = self.servers.fallback_seen.lock();
+        if *seen != now && self.servers.active.stamp().is_some() {
+            match self.lock() {
+                Ok(_held) => self.keep_fallback(),
+                Err(problem) => self.report(problem),
+            }
+            self.events.changed("fallback");
+        }
+        *seen = now;
+    }
+
+    /// Derived from the store, like a cache, so it is not journalled. The caller holds the lock.
+    pub fn keep_fallback(&self) {
+        // While the file is broken, the fallback stays as it was.
+        if self.servers.active.strict().is_err() {
+            return;
+        }
+        let servers = self.servers(None);
+        let active = || servers.iter().filter(|server| server.is_active()).map(|server| &server.definition);
+        let entries = active().next().map(|_| fallback::entries(active(), &self.surroundings(None)));
+        for profile in self
+            .profiles()
+            .iter()
+            .filter(|profile| profile.fallback_file.exists() || entries.is_some() && profile.has_plugin())
+        {
+            if let Err(problem) = keep(profile, entries.as_deref()) {
+                let message = format!("{}. Until then, MCP servers stop if dsh-smc does", problem.message);
+                self.report(Error { message, ..problem });
+            }
+        }
+    }
+}
+
+fn keep(profile: &Profile, entries: Option<&str>) -> Result<()> {
+    let Profile { patch_file, fallback_file, .. } = profile;
+    match entries {
+        Some(entries) if std::fs::read(fallback_file).is_ok_and(|kept| kept == entries.as_bytes()) => {}
+        Some(entries) => files::write_atomic(fallback_file, entries.as_bytes())?,
+        None => files::write_atomic(fallback_file, b"[]\n")?,
+    }
+    let (text, _) = read_patches(patch_file)?;
+    let patched = fallback::patched(&text, entries.is_some()).map_err(|error| error.at(patch_file))?;
+    if patched != text {
+        let mode = fs_err::metadata(patch_file).ok().as_ref().map(modes::of);
+        files::write_atomic(patch_file, patched.as_bytes())?;
+        mode.map(|mode| modes::set(patch_file, mode)).transpose()?;
+    }
+    if entries.is_none() {
+        fs_err::remove_file(fallback_file)?;
+    }
+    Ok(())
+}

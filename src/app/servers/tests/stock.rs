@@ -1,0 +1,146 @@
+use serde_json::{Value, json};
+
+use super::ACTIVE;
+use crate::formats::edit::yaml;
+use crate::mcp::{fallback, native};
+use crate::testing::{Home, column};
+
+const PATCH: &str = ".dsh/profiles/web/cordis.patch.yml";
+const FALLBACK: &str = ".dsh/profiles/web/dsh-smc.fallback.json";
+const TEMPLATE: &str = "# Your patch layer\n[]\n";
+
+fn with_profile(patch: &str) -> Home {
+    let home = Home::new();
+    home.write(".dsh/profiles/web/package.json", r#"{"dsh": {"profile": {"bundles": ["dsh-smc"]}}}"#);
+    home.write(".dsh/profiles/acp/package.json", r#"{"dsh": {"profile": {"bundles": []}}}"#);
+    home.write(PATCH, patch);
+    home
+}
+
+fn entry(name: &str, more: &str) -> String {
+    let config = format!("{{transport: stdio, serverName: {name}, command: x{more}}}");
+    format!("  - id: {name}\n    name: '{}'\n    config: {config}\n", native::CLIENT)
+}
+
+#[test]
+fn the_fallback_follows_each_change_and_leaves_no_trace() {
+    let home = with_profile(TEMPLATE);
+    let listed = || column(&home.json(FALLBACK), "id").join(" ").replace("dsh-smc-fallback-", "");
+    home.save_server(json!({ "name": "a", "command": "a", "env": { "K": "hunter2" } }));
+    let patch = home.read(PATCH);
+    home.save_server(json!({ "name": "b", "command": "b" }));
+    assert_eq!(listed(), "a b");
+    home.call("/mcp/tool", json!({ "name": "a", "tool": "rm", "enabled": false }));
+    assert_eq!(listed(), "b");
+    home.write(ACTIVE, home.read(ACTIVE).replace("\"b\"", "\"c\""));
+    home.app.follow_fallback();
+    assert_eq!(listed(), "c");
+    assert!(home.read(PATCH) == patch && !patch.contains("hunter2"));
+    home.call("/mcp/delete", json!({ "name": "a" }));
+    home.call("/mcp/enabled", json!({ "name": "c", "enabled": false }));
+    assert_eq!((home.read(PATCH), home.path(FALLBACK).exists()), (TEMPLATE.to_owned(), false));
+    home.undo_last();
+    assert_eq!(listed(), "c");
+    assert_eq!(fs_err::read_dir(home.path(".dsh/profiles/acp")).unwrap().count(), 1);
+}
+
+#[test]
+fn a_broken_patch_file_is_named_and_never_written() {
+    let broken = "- id: a\n  b: c: d\n";
+    let home = with_profile(broken);
+    home.save_server(json!({ "name": "a", "command": "a" }));
+    assert_eq!(home.app.problems()[0].line, Some(2));
+    for route in ["/mcp/takeover", "/eject"] {
+        assert_eq!(home.ask(route, json!({}))["problem"]["line"], 2);
+    }
+    assert_eq!((home.read(PATCH), home.active_servers()), (broken.to_owned(), vec!["a".to_owned()]));
+}
+
+#[test]
+fn a_takeover_keeps_every_other_byte_and_can_be_undone() {
+    let staying = [
+        entry("code", ", cwd: !!js process.cwd()"),
+        entry("option", "") + "    inject: [tools]\n",
+        entry("patched", ""),
+        entry("taken", ""),
+        "  - {id: other,   name: other} # é\n".to_owned(),
+    ];
+    let (first, second) =
+        (entry("first", ", env: {K: !!js process.env.K}"), entry("second", "") + "    disabled: true\n");
+    let [top, middle, end] = ["# mine\n- insert:\n", "  # about second\n", "\n- id: patched\n  disabled: true\n"];
+    let before = format!("{top}{first}{}- insert:\n{middle}{second}{end}", staying.concat());
+    for ending in ["\n", "\r\n"] {
+        let home = with_profile(&before.replace('\n', ending));
+        home.write(ACTIVE, json!({ "servers": [{ "name": "taken", "command": "y", "enabled": false }] }).to_string());
+        let plan = &home.call("/mcp/takeover", json!({}))["plan"];
+        assert_eq!(column(&plan["items"], "slug"), ["first", "second"]);
+        assert_eq!(column(&plan["refused"], "slug"), ["code", "option", "patched", "taken"]);
+        let after = format!("{top}{}{middle}{end}", staying.concat());
+        assert_eq!(fallback::patched(&home.read(PATCH), false).unwrap(), after.replace('\n', ending));
+        assert_eq!(home.active_servers(), ["first"]);
+        assert_eq!(home.app.native_server_names(), ["code", "option", "patched", "taken"]);
+        assert_eq!(home.server("first").definition.env["K"], "${env:K}");
+        home.undo_last();
+        assert_eq!((home.read(PATCH), home.path(FALLBACK).exists()), (before.replace('\n', ending), false));
+    }
+}
+
+#[test]
+fn taking_the_only_entry_leaves_a_list() {
+    let config = json!({ "serverName": "a", "transport": "stdio", "command": "é" });
+    let as_json = json!([{ "insert": [{ "name": native::CLIENT, "config": config }] }]);
+    let unindented = format!("- insert:\n  - name: '{}'\n    config: {config}", native::CLIENT);
+    for text in
+        [as_json.to_string(), format!("{as_json:#}"), unindented, format!("---\n- insert: # ours\n{}", entry("a", ""))]
+    {
+        let home = with_profile(&text);
+        home.call("/mcp/takeover", json!({}));
+        home.call("/mcp/delete", json!({ "name": "a" }));
+        assert_eq!(serde_yaml::from_str::<Value>(&home.read(PATCH)).unwrap(), json!([]), "{text}");
+    }
+}
+
+#[test]
+fn only_sums_of_text_and_variables_are_read_from_code() {
+    let cases = [
+        ("`Bearer ${process.env.T}!`", Some("Bearer ${env:T}!")),
+        ("'a' + process.env['B'] + (process.env.C || \"c\")", Some("a${env:B}${env:C:-c}")),
+        ("process.env.A ?? ''", Some("${env:A:-}")),
+        ("'a' + process.env.B || 'c'", None),
+        ("process.env.A || 'a' + 'b'", None),
+        ("process.env.A.trim()", None),
+        ("'${env:A}'", None),
+    ];
+    for (code, text) in cases {
+        let config = json!({ "serverName": "a", "command": "a", "cwd": { yaml::EXPRESSION: code } });
+        let definition = native::definition_of(&json!({ "config": config })).ok();
+        assert_eq!(definition.map(|definition| definition.cwd).as_deref(), text, "{code}");
+    }
+}
+
+#[test]
+fn ejecting_hands_every_server_back_and_a_takeover_finds_them_again() {
+    let home = with_profile(TEMPLATE);
+    home.save_server(json!({ "name": "a", "command": "a", "args": ["x${env:A}", "${input:pin}"], "inputs": { "pin": "7" }, "pinned": true }));
+    home.save_server(json!({ "name": "limited", "command": "b", "disabledTools": ["rm"] }));
+    home.save_server(json!({ "name": "local", "command": "c", "args": ["${workspaceFolder}"] }));
+    home.save_server(json!({ "name": "off", "command": "d", "enabled": false }));
+    let (before, a) = (home.read(PATCH), home.server("a"));
+    home.call("/eject", json!({}));
+    home.undo_last();
+    assert_eq!((home.read(PATCH), home.active_servers().len()), (before, 3));
+
+    home.call("/eject", json!({}));
+    let patches = yaml::parse(&home.read(PATCH)).unwrap();
+    let disabled: Vec<&Value> =
+        patches[0]["insert"].as_array().unwrap().iter().map(|entry| &entry["disabled"]).collect();
+    assert_eq!(json!(disabled), json!([{ yaml::EXPRESSION: "process.env.A === undefined" }, true, true, true]));
+    assert!(home.active_servers().is_empty() && !home.path(FALLBACK).exists());
+    #[cfg(unix)]
+    assert_eq!(crate::sys::modes::of(&fs_err::metadata(home.path(PATCH)).unwrap()), 0o600);
+    assert_eq!(home.call("/eject", json!({}))["change"], Value::Null);
+
+    assert_eq!(home.call("/mcp/takeover", json!({}))["plan"]["refused"], json!([]));
+    assert_eq!((home.server("a"), home.active_servers().len()), (a, 1));
+    assert_eq!(fallback::patched(&home.read(PATCH), false).unwrap(), TEMPLATE);
+}
