@@ -7,6 +7,8 @@ pub const SKILL_DEPTH: usize = 5;
 /// Folders walked below one entry of a root. Stops a link to a whole disk.
 pub const FOLDERS_PER_ENTRY: usize = 50_000;
 pub const RECORD_BYTES: u64 = 256 << 20;
+/// Another program's config. Claude Code's also holds its history.
+pub const CONFIG_BYTES: u64 = 64 << 20;
 pub const REQUEST_BYTES: usize = 1 << 20;
 pub const SESSION_ID_BYTES: usize = 256;
 /// Workspaces kept in memory and watched. Others are read again when they are next used.

@@ -2,6 +2,7 @@
 import type { Operations } from '../wire.ts'
 import { Core } from './core.ts'
 import type { Context, Dispose } from './dsh.ts'
+import { standAside } from './fallback.ts'
 import { Pool } from './mcp/pool.ts'
 import { replaceScan } from './provider.ts'
 import { serveOperations, serveStatus } from './routes.ts'
@@ -55,6 +56,8 @@ class Plugin {
         this.status = { state: 'failed', reason: error.message }
         await this.#stop().catch(report)
       })
+      .then(() => standAside(this.#ctx, !this.#closed && ['disabled', 'failed'].includes(this.status.state)))
+      .catch(report)
     return this.#queue
   }
 
@@ -96,7 +99,7 @@ class Plugin {
     const core = new Core(report)
     core.listen((event) => {
       if (event.type === 'problem') report(event.text)
-      if (event.type === 'changed' && event.what === 'settings') this.sync()
+      if (event.type === 'changed' && ['settings', 'fallback'].includes(event.what)) this.sync()
     })
     const { routes } = await core.call('host.setup', {}).catch((error) => {
       core.close()

@@ -86,6 +86,7 @@ impl State {
         app.start();
         app.save_usage();
         self.announce_records(app);
+        app.follow_fallback();
         if self.generation.is_none() && !app.settings.get().enabled {
             return Ok(());
         }

@@ -25,6 +25,7 @@ pub struct Draft<'a> {
     pub store: &'a Path,
     pub plan: Plan,
     pub now: String,
+    pub dry_run: bool,
     summary: Summary,
     /// Places that this plan fills, and slugs that it gives out.
     claimed: HashSet<OsString>,
@@ -42,6 +43,7 @@ impl<'a> Draft<'a> {
             store: &app.layout.store,
             plan: Plan::new(action),
             now: app.now(),
+            dry_run: false,
             summary: Summary { action: action.to_owned(), items: Vec::new(), refused: Vec::new() },
             claimed: HashSet::default(),
             snapshot: None,

@@ -10,6 +10,7 @@ use super::give_back::{Stored, give_back};
 use super::outcome::{Item, Verb};
 use super::switch::{is_relied_on, is_switch};
 use crate::app::selection::Selection;
+use crate::app::servers::takeover;
 use crate::error::{Error, Result};
 use crate::skills::ledger::{Index, Ledger};
 use crate::skills::skill::{Group, Skill};
@@ -18,7 +19,7 @@ use crate::store::journal::Step;
 use crate::store::layout::Layout;
 
 /// Each feature that keeps something of the user's in the store adds its way out here. They make one change.
-const WAYS_OUT: &[fn(&mut Draft) -> Result<()>] = &[skills, trash];
+const WAYS_OUT: &[fn(&mut Draft) -> Result<()>] = &[skills, takeover::hand_back, trash];
 
 pub fn eject(draft: &mut Draft) -> Result<()> {
     WAYS_OUT.iter().try_for_each(|way_out| way_out(draft))

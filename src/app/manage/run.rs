@@ -49,13 +49,16 @@ impl App {
     ) -> Result<Outcome> {
         let _lock = self.lock_unless(dry_run)?;
         let mut draft = Draft::new(self, action);
+        draft.dry_run = dry_run;
         build(&mut draft)?;
         let (plan, summary) = draft.finish();
         let change = if dry_run {
             self.journal().check(&plan, Timestamp::now())?;
             None
         } else {
-            self.apply(&self.journal(), &plan)?
+            let change = self.apply(&self.journal(), &plan)?;
+            self.keep_fallback();
+            change
         };
         Ok(Outcome { plan: summary, dry_run, change: change.map(|change| change.id) })
     }
@@ -71,6 +74,7 @@ impl App {
         } else {
             let undone = journal.undo(&target, Timestamp::now(), &self.progress("undo"));
             self.library.suspect_everything();
+            self.keep_fallback();
             undone?.map(|change| change.id)
         };
         let items = target.subjects.iter().map(|slug| Item::new(slug, Verb::Undo)).collect();
