@@ -31,4 +31,7 @@ export function loadAddon(): Addon {
   }
 }
 
-export const environment = (): string => JSON.stringify({ home: homedir(), cwd: process.cwd(), vars: process.env })
+export function environment(): string {
+  const folder = fileURLToPath(new URL('..', import.meta.url))
+  return JSON.stringify({ home: homedir(), cwd: process.cwd(), vars: process.env, package: folder })
+}

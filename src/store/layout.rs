@@ -11,6 +11,9 @@ pub struct Environment {
     pub home: PathBuf,
     pub cwd: PathBuf,
     pub vars: BTreeMap<String, String>,
+    /// The folder of this npm package.
+    #[serde(default)]
+    pub package: PathBuf,
 }
 
 impl Environment {
