@@ -1,8 +1,11 @@
 //! Files, links, processes and watching: the only code with platform conditions.
 
 pub mod files;
+#[cfg(feature = "bridge")]
+pub mod inspect;
 pub mod launcher;
 pub mod links;
 pub mod modes;
 pub mod process;
 pub mod watch;
+pub mod watchdog;

@@ -1,0 +1,145 @@
+//! Finding DSH, and the command line that starts it as an ACP server.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tempfile::TempPath;
+
+use super::Bridge;
+use super::route::{self, Route};
+use super::settings::{Permission, Settings};
+use crate::error::{Error, Result};
+use crate::store::layout::Environment;
+use crate::store::record;
+use crate::sys::{files, process};
+
+const BUNDLES: [&str; 2] = ["@deepseek-ai/dsh-base", "@deepseek-ai/dsh-acp-app"];
+const TEAM_BUNDLE: &str = "@deepseek-ai/dsh-experimental-agent-team-profile";
+const FIRST_WITH_TEAMS: [u32; 3] = [0, 1, 7];
+
+pub struct Launch {
+    pub command: Command,
+    /// DSH reads it once. It goes when dropped, because a route may hold a header's value.
+    pub overlay: TempPath,
+}
+
+/// The script that Node runs as `dsh-smc`.
+pub fn command_script(env: &Environment) -> PathBuf {
+    env.package.join("bin").join("dsh-smc.js")
+}
+
+/// An editor's PATH often lacks the folder that npm installs to, which is usually Node's own.
+fn search_path(env: &Environment) -> std::ffi::OsString {
+    let path = env.vars.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH")).map_or("", |(_, value)| value);
+    let beside_node = std::env::current_exe().ok().and_then(|node| Some(node.parent()?.to_owned()));
+    let folders = std::env::split_paths(path).filter(|folder| folder.is_absolute()).chain(beside_node);
+    std::env::join_paths(folders).unwrap_or_default()
+}
+
+pub fn find_dsh(env: &Environment, settings: &Settings) -> Result<PathBuf> {
+    let missing = |message| Error::not_found("no-dsh", message);
+    match &settings.dsh_bin {
+        Some(path) if path.is_file() => Ok(path.clone()),
+        Some(path) => Err(missing("DSH_BIN names no file; point it at `dsh` or its lib/bin.js, or unset it").at(path)),
+        None => which::which_in("dsh", Some(search_path(env)), &env.home).map_err(|_| {
+            missing("DSH was not found. Install it with `npm install -g @deepseek-ai/dsh`, or set DSH_BIN to its path")
+        }),
+    }
+}
+
+impl Bridge {
+    fn dsh_command(&self) -> Result<Command> {
+        let dsh = find_dsh(&self.env, &self.settings)?;
+        let mut command = Command::new(&dsh);
+        if dsh.extension().is_some_and(|extension| extension == "js" || extension == "mjs") {
+            command = Command::new(std::env::current_exe()?);
+            command.arg(dsh);
+        }
+        command.env_clear().envs(&self.env.vars).env("PATH", search_path(&self.env));
+        // Either may have been given as a relative path, and DSH runs in another folder.
+        command.env("DSH_HOME", &self.layout.dsh_home);
+        command.envs(self.env.folder("DSH_STORE_ROOT").map(|store| ("DSH_STORE_ROOT", store)));
+        Ok(command)
+    }
+
+    pub(super) fn dsh_version(&self) -> Result<String> {
+        let mut command = self.dsh_command()?;
+        command.arg("--version");
+        let output = process::run(command, process::Limits { time: Duration::from_secs(30), output_bytes: 1 << 16 })?;
+        if !output.succeeded() {
+            return Err(Error::failed("no-dsh", "`dsh --version` fails; install DSH again, or set DSH_BIN"));
+        }
+        Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+    }
+
+    /// Whether team mode is asked for, and DSH has it.
+    pub(super) fn has_teams(&self) -> Result<bool> {
+        let numbers =
+            |version: String| version.split(['.', '-']).map_while(|part| part.parse().ok()).collect::<Vec<u32>>();
+        Ok(self.settings.team && numbers(self.dsh_version()?)[..] >= FIRST_WITH_TEAMS[..])
+    }
+
+    pub(super) fn profile_folder(&self) -> PathBuf {
+        self.layout.dsh_home.join("profiles").join(self.settings.profile_name())
+    }
+
+    pub(super) fn profile_has_teams(&self) -> bool {
+        let manifest = || record::read::<Value>(&self.profile_folder().join("package.json"));
+        self.settings.team && manifest().is_ok_and(|(_, text)| text.contains(TEAM_BUNDLE))
+    }
+
+    pub(super) fn route(&self) -> Result<Option<Route>> {
+        self.settings.bootstrap.then(|| Route::find(&self.layout.dsh_home, &self.settings)).transpose()
+    }
+
+    pub(super) fn prepare_launch(&self, cwd: &Path, permission: Permission) -> Result<Launch> {
+        let (mut command, route) = (self.dsh_command()?, self.route()?);
+        let has_plugin = self.prepare_profile()?.iter().any(|bundle| bundle == "dsh-smc");
+        let plugin = (self.settings.bootstrap && !has_plugin).then(|| self.env.package.join("lib").join("index.js"));
+        // Not in the system's temporary folder, where a sandboxed agent may write.
+        let mut overlay =
+            tempfile::Builder::new().prefix(".smc-").suffix(".yml").tempfile_in(self.presence.enter()?)?;
+        overlay.write_all(route::overlay(route, cwd, permission, plugin.as_deref()).as_bytes())?;
+
+        command.current_dir(cwd).args(["--profile", self.settings.profile_name(), "--patch"]).arg(overlay.path());
+        command.env("DSH_PERMISSION_MODE", json!(permission).as_str().unwrap_or_default());
+        if let megabytes @ 1.. = self.settings.child_max_old_space_mb {
+            let options = self.env.vars.get("NODE_OPTIONS").map_or("", String::as_str);
+            command.env("NODE_OPTIONS", format!("{options} --max-old-space-size={megabytes}"));
+        }
+        Ok(Launch { command, overlay: overlay.into_temp_path() })
+    }
+
+    /// Gives the profile's bundles. A profile that someone else made is used as it is.
+    fn prepare_profile(&self) -> Result<Vec<Value>> {
+        const NAME: &str = "dsh-smc-bridge-profile";
+        let (profile, path) = (self.settings.profile_name(), self.profile_folder().join("package.json"));
+        let found: Option<Value> =
+            path.exists().then(|| record::read(&path)).transpose()?.map(|(manifest, _)| manifest);
+        if found.is_none() && !self.settings.bootstrap {
+            let message = format!(
+                "the profile does not exist and DSH_MCP_BOOTSTRAP is off. Turn it on, or run \
+                 `dsh --profile {profile} --from-default-profile acp`"
+            );
+            return Err(Error::not_found("no-profile", message).at(path));
+        }
+        let fresh = || json!({ "name": NAME, "private": true, "dsh": { "profile": { "bundles": BUNDLES } } });
+        let mut manifest = found.clone().unwrap_or_else(fresh);
+        let is_ours = self.settings.bootstrap && manifest["name"] == NAME;
+        let Some(bundles) = manifest.pointer_mut("/dsh/profile/bundles").and_then(Value::as_array_mut) else {
+            return Ok(Vec::new());
+        };
+        if is_ours {
+            bundles.retain(|bundle| bundle != TEAM_BUNDLE);
+            bundles.extend(self.has_teams()?.then(|| TEAM_BUNDLE.into()));
+        }
+        let bundles = bundles.clone();
+        if found.as_ref() != Some(&manifest) {
+            files::write_atomic(&path, format!("{manifest:#}\n").as_bytes())?;
+        }
+        Ok(bundles)
+    }
+}
