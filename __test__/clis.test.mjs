@@ -7,7 +7,7 @@ import { delimiter, dirname, join } from 'node:path'
 import { after, before, test } from 'node:test'
 import { pathWithDsh } from '../scripts/lib/dsh.mjs'
 import { environmentOf } from './support/home.mjs'
-import { DSH_VERSION, makeHome, startHost, until, writeFile } from './support/index.mjs'
+import { DSH_VERSION, makeHome, startHost, until, writeFile, writeSkill } from './support/index.mjs'
 
 /** For each real tool: how to read its version by hand, and subcommands that it has. With none, it must show none. */
 const REAL = {
@@ -124,4 +124,18 @@ test('a probe gets the variables that DSH lets its shell have', async () => {
   const passed = execFileSync(process.execPath, ['--input-type=module', '-e', scrub], options).trim().split(',')
   assert.ok(passed.includes('PORT_NAME'))
   for (const name of Object.keys(env)) assert.equal(help.includes(`${name}=`), passed.includes(name), name)
+})
+
+test('the model finds an announced CLI by its help, and is told what a skill lacks', async () => {
+  await script('tidectl', 'echo "Commands:\n  ebb  Predict the next low water at a harbour"')
+  await host.api('/cli/enabled', { name: 'tidectl', enabled: true })
+  writeSkill(home.skills, 'sail', { requires: { bins: ['git', 'windctl'], env: ['PORT_NAME', 'TIDE_API_KEY'] } })
+  const { requests, results } = await host.turn(await host.newSession(), 'hello', [
+    { name: 'skill_query', args: { query: 'low water at a harbour' } },
+    { name: 'skill', args: { name: 'sail' } },
+  ])
+  assert.match(requests[0].text, /tidectl/)
+  assert.match(results[0], /tidectl/)
+  assert.match(results[1], /windctl is not installed.*TIDE_API_KEY is set, but/s)
+  assert.doesNotMatch(results[1], /git|PORT_NAME|hunter2/)
 })

@@ -1,7 +1,7 @@
 //! Whether what a skill requires is there: commands, MCP servers and variables. Runs nothing.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 use parking_lot::Mutex;
@@ -35,14 +35,23 @@ pub struct Missing {
 
 /// Looks each command up once, so make a new one for each operation.
 pub struct Readiness<'a> {
+    app: &'a App,
     shell: Shell<'a>,
     servers: Arc<Vec<Server>>,
+    /// Those that DSH runs by itself.
+    native_servers: OnceLock<Vec<String>>,
     locations: Mutex<HashMap<String, Location>>,
 }
 
 impl App {
     pub fn readiness(&self, project: Option<&Path>) -> Readiness<'_> {
-        Readiness { shell: Shell::new(&self.env), servers: self.servers(project), locations: Mutex::default() }
+        Readiness {
+            app: self,
+            shell: Shell::new(&self.env),
+            servers: self.servers(project),
+            native_servers: OnceLock::new(),
+            locations: Mutex::default(),
+        }
     }
 }
 
@@ -92,7 +101,8 @@ impl Readiness<'_> {
     }
 
     fn missing_server(&self, name: &str) -> Option<Missing> {
-        if self.servers_called(name).any(Server::is_active) {
+        let native = || self.native_servers.get_or_init(|| self.app.native_server_names()).iter();
+        if self.servers_called(name).any(Server::is_active) || native().any(|own| own.eq_ignore_ascii_case(name)) {
             return None;
         }
         let (code, state, fix) = match self.servers_called(name).next() {

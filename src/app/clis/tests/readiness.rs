@@ -38,8 +38,10 @@ fn servers_count_only_while_active() {
     home.write(".dsh/S-M-C/mcp.json", holding("Charts"));
     home.write(".dsh/S-M-C/mcp-archive.json", holding("linear"));
     home.write("work/.dsh/mcp.json", holding("local"));
+    let native = "- insert:\n  - {id: a, name: '@deepseek-ai/dsh-mcp-client', config: {serverName: stock}}\n";
+    home.write(".dsh/cordis.patch.yml", native);
     let expected = ["mcp-archived linear", "mcp-untrusted local", "mcp-undefined rube"];
-    assert_eq!(missing(&home, "{mcp: [charts, linear, local, rube]}"), expected);
+    assert_eq!(missing(&home, "{mcp: [charts, linear, local, rube, stock]}"), expected);
     let snapshot = home.app.library.snapshot(None);
     assert_eq!(home.app.readiness(None).servers_for(snapshot.get("sail").unwrap()), ["Charts"]);
 }
