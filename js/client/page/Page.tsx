@@ -5,6 +5,7 @@ import { change, useQuery } from '../core/query.ts'
 import { language } from '../core/text.ts'
 import { type SlotProps, useConversation } from '../dsh.ts'
 import { GuideTab } from '../guide/GuideTab.tsx'
+import { McpTab } from '../mcp/index.tsx'
 import { SkillsTab } from '../skills/SkillsTab.tsx'
 import { Button, Select } from '../ui/controls.tsx'
 import { NoticeOutlet, notifyFailure } from '../ui/notices.tsx'
@@ -65,6 +66,7 @@ function Content() {
         label={common('title')}
         tabs={[
           { id: 'skills', title: common('skills'), content: <SkillsTab /> },
+          { id: 'mcp', title: common('mcp'), content: <McpTab /> },
           { id: 'clis', title: common('clis'), content: <ClisTab /> },
           { id: 'guide', title: t('guide'), content: <GuideTab /> },
         ]}

@@ -1,10 +1,12 @@
 import { useQuery } from '../core/query.ts'
 import { useViewer, type Viewer } from '../core/viewer.ts'
+import { McpPanel } from '../mcp/index.tsx'
 import { IconButton } from '../ui/controls.tsx'
 import { beside, Layer } from '../ui/Layer.tsx'
 import { NoticeOutlet } from '../ui/notices.tsx'
 import { Surface } from '../ui/Surface.tsx'
 import { Empty, Note } from '../ui/states.tsx'
+import { Tabs } from '../ui/Tabs.tsx'
 import { common } from '../ui/text.ts'
 import { ConversationSkills } from './ConversationSkills.tsx'
 import { t } from './text.ts'
@@ -41,7 +43,17 @@ function Content({ sessionId }: { sessionId: string }) {
   return (
     <>
       {isOff && <Note tone="warn">{t('disabled')}</Note>}
-      <ConversationSkills sessionId={sessionId} cost={cost?.total} />
+      <Tabs
+        label={t('title')}
+        tabs={[
+          {
+            id: 'skills',
+            title: common('skills'),
+            content: <ConversationSkills sessionId={sessionId} cost={cost?.total} />,
+          },
+          { id: 'mcp', title: common('mcp'), content: <McpPanel sessionId={sessionId} /> },
+        ]}
+      />
     </>
   )
 }

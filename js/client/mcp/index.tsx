@@ -1,0 +1,2 @@
+export { McpPanel } from './McpPanel.tsx'
+export { McpTab } from './McpTab.tsx'
