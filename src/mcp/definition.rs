@@ -122,6 +122,10 @@ impl Definition {
         for text in [&mut self.name, &mut self.command, &mut self.url] {
             *text = text.trim().to_owned();
         }
+        // As other clients write it.
+        if self.rest.shift_remove("disabled") == Some(Value::Bool(true)) {
+            self.enabled.get_or_insert(false);
+        }
         self.description.take_if(|description| description.trim().is_empty());
         if self.command.is_empty() && !self.url.is_empty() {
             self.transport = Transport::StreamableHttp;

@@ -106,7 +106,8 @@ impl Entry {
     }
 
     fn is_enabled(&self) -> bool {
-        self.shelf.kind != Kind::Archive && self.row.get("enabled") != Some(&Value::Bool(false))
+        let flag = |field: &str| self.row.get(field).and_then(Value::as_bool);
+        self.shelf.kind != Kind::Archive && flag("enabled").unwrap_or(flag("disabled") != Some(true))
     }
 
     /// What the user changes in a trusted row is trusted too.
@@ -135,6 +136,7 @@ impl Entry {
             return Err(taken(&self.name).at(&shelf.path));
         }
         let mut row = self.row.clone();
+        set(&mut row, "disabled", None);
         set(&mut row, "enabled", (!enabled && shelf.project().is_some()).then_some(false.into()));
         Ok(Self { shelf, row, ..self.clone() })
     }

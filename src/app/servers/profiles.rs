@@ -16,6 +16,8 @@ use crate::sys::files::{self, Stamp};
 use crate::sys::modes;
 
 pub const PATCH_FILE: &str = "cordis.patch.yml";
+/// In a store that has made a fallback.
+const MARK_FILE: &str = ".fallback";
 
 #[derive(Clone, PartialEq)]
 pub struct Profile {
@@ -78,7 +80,7 @@ impl App {
         };
         let now = Seen { servers: self.servers(None), files: self.profiles().iter().map(stamps).collect() };
         let mut seen = self.servers.fallback_seen.lock();
-        if *seen != now && self.servers.active.stamp().is_some() {
+        if *seen != now && self.is_fallback_ours(&now.servers) {
             match self.lock() {
                 Ok(_held) => self.keep_fallback(),
                 Err(problem) => self.report(problem),
@@ -88,13 +90,18 @@ impl App {
         *seen = now;
     }
 
+    /// A store that never had a server, as when the command lacks `DSH_STORE_ROOT`, leaves another's fallback alone.
+    fn is_fallback_ours(&self, servers: &[Server]) -> bool {
+        servers.iter().any(Server::is_active) || self.layout.store.join(MARK_FILE).exists()
+    }
+
     /// Derived from the store, like a cache, so it is not journalled. The caller holds the lock.
     pub fn keep_fallback(&self) {
         // While the file is broken, the fallback stays as it was.
-        if self.servers.active.strict().is_err() {
+        let servers = self.servers(None);
+        if self.servers.active.strict().is_err() || !self.is_fallback_ours(&servers) {
             return;
         }
-        let servers = self.servers(None);
         let active = || servers.iter().filter(|server| server.is_active()).map(|server| &server.definition);
         let entries = active().next().map(|_| fallback::entries(active(), &self.surroundings(None)));
         for profile in self
@@ -102,7 +109,8 @@ impl App {
             .iter()
             .filter(|profile| profile.fallback_file.exists() || entries.is_some() && profile.has_plugin())
         {
-            if let Err(problem) = keep(profile, entries.as_deref()) {
+            let marked = files::open_private(&self.layout.store.join(MARK_FILE)).map_err(Error::from);
+            if let Err(problem) = marked.and_then(|_| keep(profile, entries.as_deref())) {
                 let message = format!("{}. Until then, MCP servers stop if dsh-smc does", problem.message);
                 self.report(Error { message, ..problem });
             }

@@ -11,12 +11,12 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::app::App;
-use crate::error::Error;
+use crate::error::{Error, Result};
+use crate::formats::edit::jsonc;
 use crate::limits;
 use crate::mcp::document::Document;
 use crate::store::journal::{Plan, RecordFile};
-use crate::store::record;
-use crate::sys::files::Stamp;
+use crate::sys::files::{self, Stamp};
 use crate::sys::links;
 
 /// `mcp-projects.json`: by project, then by server.
@@ -62,6 +62,13 @@ pub fn file_of(project: &Path) -> PathBuf {
     project.join(".dsh").join("mcp.json")
 }
 
+/// People write this file as they do their editor's, with comments.
+fn read(path: &Path) -> Result<Document> {
+    serde_json::from_value(jsonc::parse(&files::read_text(path, limits::CONFIG_BYTES)?)?).map_err(|_| {
+        Error::conflict("wrong-shape", "the file should hold an object whose `servers` is a list or an object")
+    })
+}
+
 /// Not `Record`s, which would leave a copy in the project.
 #[derive(Default)]
 pub struct Files(Mutex<HashMap<PathBuf, File>>);
@@ -89,8 +96,8 @@ impl App {
         }
         let file = files.entry(project.to_owned()).or_default();
         if std::mem::replace(&mut file.stamp, stamp) != stamp {
-            match stamp.map(|_| record::read(&path)).transpose() {
-                Ok(read) => (file.document, file.problem) = (Arc::new(read.unwrap_or_default().0), None),
+            match stamp.map(|_| read(&path).map_err(|error| error.at(&path))).transpose() {
+                Ok(read) => (file.document, file.problem) = (Arc::new(read.unwrap_or_default()), None),
                 Err(problem) => file.problem = Some(problem),
             }
         }

@@ -47,3 +47,21 @@ fn the_home_folder_is_no_project() {
     let servers = home.app.servers(Some(&home.env.home));
     assert_eq!(servers.iter().map(|server| server.project.clone()).collect::<Vec<_>>(), [None]);
 }
+
+#[test]
+fn a_file_in_another_clients_style_is_read_and_its_comments_are_never_lost() {
+    let home = Home::new();
+    let plain = r#"{"mcpServers": {"a": {"command": "a"}, "off": {"command": "b", "disabled": true}}}"#;
+    let commented = format!("// ours\n{plain}");
+    home.write(FILE, &commented);
+    home.call("/mcp/trust", json!({ "cwd": "." }));
+    assert_eq!(home.active_servers(), ["a"]);
+    let activate = json!({ "cwd": ".", "name": "off", "enabled": true });
+    assert_eq!(
+        (&home.ask("/mcp/enabled", activate.clone())["problem"]["line"], home.read(FILE)),
+        (&json!(1), commented)
+    );
+    home.write(FILE, plain);
+    home.call("/mcp/enabled", activate);
+    assert_eq!(home.active_servers(), ["a", "off"]);
+}

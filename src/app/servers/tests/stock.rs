@@ -144,3 +144,17 @@ fn ejecting_hands_every_server_back_and_a_takeover_finds_them_again() {
     assert_eq!((home.server("a"), home.active_servers().len()), (a, 1));
     assert_eq!(fallback::patched(&home.read(PATCH), false).unwrap(), TEMPLATE);
 }
+
+#[test]
+fn only_the_store_that_made_the_fallback_clears_it() {
+    let mut home = with_profile(TEMPLATE);
+    home.save_server(json!({ "name": "a", "command": "a" }));
+    let first = home.app.clone();
+    home.env.vars.insert("DSH_STORE_ROOT".to_owned(), "~/other".to_owned());
+    home.restart();
+    home.app.keep_fallback();
+    assert!(home.path(FALLBACK).exists());
+    fs_err::remove_file(home.path(ACTIVE)).unwrap();
+    first.follow_fallback();
+    assert_eq!(home.read(PATCH), TEMPLATE);
+}
