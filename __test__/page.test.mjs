@@ -31,7 +31,10 @@ before(async () => {
   writeSkill(home.skills, 'tide', { description: 'Predict tide tables for a harbour', body: HOSTILE })
   writeSkill(home.skills, 'sourdough', { description: 'Bake sourdough bread from a starter' })
   writeSkill(home.skills, 'knots', { description: 'Tie sailing knots' })
-  writeSkill(join(home.workspace, '.dsh/skills'), 'deploy', { description: 'Deploy this project' })
+  writeSkill(join(home.workspace, '.dsh/skills'), 'deploy', {
+    description: 'Deploy this project',
+    requires: { bins: ['no-such-cli'] },
+  })
   writeFile(join(home.skills, 'broken/SKILL.md'), '---\nname: broken\n')
   ;[host, browser] = await Promise.all([startHost(home), launchBrowser()])
   ;({ page, faults } = await openWatchedPage(browser, host))
@@ -71,6 +74,14 @@ test('search, filters and the workspace picker narrow the list', async () => {
   await shows(['sourdough'])
   await search('zzzz')
   await button(manager, 'Show all skills').click()
+  await control('State').selectOption('Not ready')
+  await shows(['deploy'])
+  await manager.getByText('Needs no-such-cli').click()
+  await dialog(page, 'deploy').getByText('The command no-such-cli is not installed.').waitFor()
+  await page.keyboard.press('Escape')
+  await control('State').selectOption('Any state')
+  await control('Place').selectOption('Skills folder')
+  await shows(['knots', 'sourdough', 'tide'])
   await control('Place').selectOption('Workspace')
   await shows(['deploy'])
   await control('Workspace').selectOption('No workspace')
@@ -133,6 +144,11 @@ test('a skill’s text stays text, and the keyboard opens and closes it', async 
   await page.keyboard.press('Escape')
   await detail.waitFor({ state: 'detached' })
   assert.ok(await row.evaluate((element) => element === document.activeElement))
+
+  writeSkill(home.skills, 'tide', { description: 'Predict the tides', body: `${'> '.repeat(20_000)}deep` })
+  await manager.getByText('Predict the tides').click()
+  await detail.getByText('> > deep').waitFor()
+  await page.keyboard.press('Escape')
 })
 
 test('moving and deleting show their plan first, and can be undone', async () => {
@@ -170,7 +186,7 @@ test('a set becomes the default, and the history takes that back', async () => {
   await manager.getByText('Saved the set “Sailing”.').waitFor()
   await control('Select knots').uncheck()
   await chooseFromMenu(manager, 'More', 'Sets')
-  await button(dialog(page, 'Sets'), 'Use as default').click()
+  await button(dialog(page, 'Sets').getByRole('listitem'), 'Use as default').click()
   await page.getByText('Applied “Sailing”.').waitFor()
   await page.keyboard.press('Escape')
   const narrowed = await catalog()
@@ -281,10 +297,18 @@ test('changes from elsewhere arrive by themselves, and a long list keeps few row
     .waitFor()
   await search('')
   await manager.getByText('507 skills').waitFor()
+  await flip(control('On by default: anchors'))
   await control('Select all').click()
   await chooseFromMenu(manager, 'Actions', 'Turn off by default')
   await manager.getByText('Turn off by default: 507 skills.').waitFor()
-  assert.deepEqual((await host.api('/contexts/get', { sessionId: '_default' })).selection.selected, [])
+  const byDefault = async () => (await host.api('/contexts/get', { sessionId: '_default' })).selection.selected
+  assert.deepEqual(await byDefault(), [])
+  await undo()
+  assert.deepEqual((await byDefault()).slice(0, 2), ['borrowed', 'charts'])
+  await chooseFromMenu(manager, 'More', 'Sets')
+  await button(dialog(page, 'Sets').locator('.smc-row', { hasText: 'Every skill' }), 'Use as default').click()
+  await page.getByText('Applied “Every skill”.').waitFor()
+  assert.equal((await byDefault())[0], 'anchors')
 })
 
 test('in Chinese and in the dark, a failure is explained and what was typed stays', async () => {

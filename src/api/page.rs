@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::operation::{Access, Nothing, Operation};
 use super::skills::{self, ReadSkill, SkillRow, SkillText, Viewer};
 use crate::app::App;
+use crate::app::clis::Readiness;
 use crate::app::install::installed::Installed;
 use crate::app::offer::Offer;
 use crate::catalog::message::Line;
@@ -62,7 +63,11 @@ pub enum Condition {
     On,
     /// Linked, but not injected.
     Off,
+    /// In the default, whether linked or not.
+    Default,
     Pinned,
+    /// It requires something that is missing.
+    Unready,
     Used,
     Unused,
     /// The conversation differs from the default.
@@ -70,13 +75,15 @@ pub enum Condition {
 }
 
 impl Condition {
-    fn holds(self, offer: &Offer, skill: &Skill) -> bool {
+    fn holds(self, offer: &Offer, readiness: &Readiness, skill: &Skill) -> bool {
         match self {
             Self::Linked => skill.linked,
             Self::Unlinked => !skill.linked,
             Self::On => offer.selection.injects(skill),
             Self::Off => skill.linked && !offer.selection.chooses(skill),
+            Self::Default => offer.selection.in_default(skill),
             Self::Pinned => skill.is_in(&offer.marks.pinned),
+            Self::Unready => !readiness.missing(skill).is_empty(),
             Self::Used => offer.loads(skill) > 0,
             Self::Unused => offer.loads(skill) == 0,
             Self::Changed => skill.linked && offer.selection.chooses(skill) != offer.selection.in_default(skill),
@@ -100,9 +107,10 @@ pub struct SkillFilter {
 impl SkillFilter {
     /// In slug order, or best first for a query.
     fn apply<'a>(&self, app: &App, offer: &'a Offer) -> Vec<&'a Skill> {
+        let readiness = app.readiness(offer.project.as_deref());
         let admits = |skill: &Skill| {
             self.place.is_none_or(|place| place == Place::of(skill))
-                && self.state.is_none_or(|state| state.holds(offer, skill))
+                && self.state.is_none_or(|state| state.holds(offer, &readiness, skill))
                 && (!self.troubled || is_troubled(offer, skill))
         };
         match self.query.trim() {
@@ -194,8 +202,9 @@ pub fn window(app: &App, SkillWindowRequest { filter, offset, limit }: SkillWind
     let offer = filter.viewer.offer(app);
     let passing = filter.apply(app, &offer);
     let offset = offset.min(passing.len().saturating_sub(limit));
+    let readiness = app.readiness(offer.project.as_deref());
     let listed = |skill: &&Skill| ListedSkill {
-        row: SkillRow::new(&offer, &app.readiness(offer.project.as_deref()), skill),
+        row: SkillRow::new(&offer, &readiness, skill),
         place: Place::of(skill),
         by_model: offer.selection.session.as_ref().is_some_and(|session| skill.is_in(&session.by_model)),
     };
@@ -208,7 +217,7 @@ pub fn window(app: &App, SkillWindowRequest { filter, offset, limit }: SkillWind
             all: offer.snapshot.skills.len(),
             linked: count(&|skill| skill.linked),
             on: count(&|skill| offer.selection.injects(skill)),
-            changed: count(&|skill| Condition::Changed.holds(&offer, skill)),
+            changed: count(&|skill| Condition::Changed.holds(&offer, &readiness, skill)),
             troubled: count(&|skill| is_troubled(&offer, skill)),
             unusable: offer.snapshot.problems.len(),
         },

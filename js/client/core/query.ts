@@ -1,8 +1,9 @@
 // Reading that stays current, and writing that waits until it shows.
-import { useEffect, useMemo, useState } from 'react'
+import { useEffect, useMemo, useRef, useState } from 'react'
 import type { Problem } from '../../wire.ts'
 import { call, type Input, type Output, type Path, problemOf } from './api.ts'
 import { listen } from './events.ts'
+import { notice } from './notice.ts'
 
 export interface Query<T> {
   /** The last answer. It stays while the next one loads, so that nothing flickers. */
@@ -71,21 +72,34 @@ export async function refresh(): Promise<void> {
 
 /** A call that changes something. It resolves once the screen shows the result. */
 export async function change<P extends Path>(path: P, input: Input<P>): Promise<Output<P>> {
+  if ('problem' in (notice.get() ?? {})) notice.set(undefined)
   const answer = await call(path, input)
   await refresh()
   return answer
 }
 
-/** The state of a form's button. `run` never rejects; a failure is kept in `problem`, for the form to show. */
+/**
+ * The state of a form's button. `run` never rejects: a failure is kept in `problem` for the form to show, or
+ * becomes a notice if the form was closed meanwhile.
+ */
 export function useAction() {
   const [state, setState] = useState<{ busy: boolean; problem?: Problem }>({ busy: false })
+  const isShown = useRef(false)
+  useEffect(() => {
+    isShown.current = true
+    return () => {
+      isShown.current = false
+    }
+  }, [])
   async function run(work: () => Promise<unknown>): Promise<void> {
     setState({ busy: true })
     try {
       await work()
       setState({ busy: false })
     } catch (error) {
-      setState({ busy: false, problem: problemOf(error) })
+      const problem = problemOf(error)
+      if (isShown.current) setState({ busy: false, problem })
+      else notice.set({ problem })
     }
   }
   return { ...state, run }

@@ -15,9 +15,10 @@ export function BulkMenu({ slugs, onGone }: { slugs: string[]; onGone(): void })
     title,
     onSelect: async () => notifyOutcome(title, await actions.link({ slugs }, on)),
   })
-  const mark = (title: string, set: (slugs: string[], on: boolean) => Promise<unknown>, on: boolean) => ({
+  const mark = (title: string, state: 'default' | 'pinned', on: boolean) => ({
     title,
-    onSelect: () => set(slugs, on).then(() => notify(t('applied', { action: title, count: slugs.length }))),
+    onSelect: async () =>
+      notify(t('applied', { action: title, count: slugs.length }), await actions.setMany(state, slugs, on)),
   })
   return (
     <Menu
@@ -25,10 +26,10 @@ export function BulkMenu({ slugs, onGone }: { slugs: string[]; onGone(): void })
       items={[
         link(t('link'), true),
         link(t('unlink'), false),
-        mark(t('defaultOn'), actions.setDefault, true),
-        mark(t('defaultOff'), actions.setDefault, false),
-        mark(t('pin'), actions.pin, true),
-        mark(t('unpin'), actions.pin, false),
+        mark(t('defaultOn'), 'default', true),
+        mark(t('defaultOff'), 'default', false),
+        mark(t('pin'), 'pinned', true),
+        mark(t('unpin'), 'pinned', false),
         { title: t('saveSet'), onSelect: () => open((close) => <SaveSetDialog slugs={slugs} onClose={close} />) },
         { title: `${t('adopt')}…`, onSelect: () => actions.move('adopt', slugs, onGone) },
         { title: `${t('giveBack')}…`, onSelect: () => actions.move('giveBack', slugs, onGone) },

@@ -11,6 +11,7 @@ import { Empty, Loaded, Note } from '../ui/states.tsx'
 import { Tabs } from '../ui/Tabs.tsx'
 import { common } from '../ui/text.ts'
 import { useSkillActions } from './actions.ts'
+import { ReadinessNote } from './readiness.tsx'
 import { ExplainedControls } from './SkillControls.tsx'
 import { places, t as skillText } from './text.ts'
 import { UpdatesDialog } from './UpdatesDialog.tsx'
@@ -88,6 +89,7 @@ function Detail({ skill, place, origin, sight, listingTokens, bodyTokens }: Skil
     <>
       <p>{skill.description}</p>
       <Note tone={SEEN.includes(sight) ? 'info' : 'neutral'}>{sights(sight)}</Note>
+      <ReadinessNote missing={skill.missing} />
       {skill.notes.map((note) => (
         <Note key={note.message} tone="warn">
           <ProblemText problem={note} />

@@ -18,11 +18,11 @@ export function SkillControl({ skill, control }: { skill: SkillRow; control: (ty
           {...shared}
           checked={linked && skill.inDefault}
           disabled={!linked}
-          onChange={(on) => actions.setDefault([slug], on)}
+          onChange={(on) => actions.set.default([slug], on)}
         />
       )
     case 'pinned':
-      return <Pin {...shared} checked={skill.pinned} onChange={(on) => actions.pin([slug], on)} />
+      return <Pin {...shared} checked={skill.pinned} onChange={(on) => actions.set.pinned([slug], on)} />
   }
 }
 

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react'
 import type { ListedSkill } from '../../wire.ts'
 import { Tag } from '../ui/controls.tsx'
 import { headline } from '../ui/problems.tsx'
+import { ReadinessTag } from './readiness.tsx'
 import { places, t } from './text.ts'
 
 /** A row's two lines. `children` are further tags. */
@@ -14,6 +15,7 @@ export function SkillSummary({ skill, children }: { skill: ListedSkill; children
         {children}
         {(skill.place === 'workspace' || skill.place === 'provided') && <Tag>{places(skill.place)}</Tag>}
         {!skill.modelInvocable && <Tag>{t('userOnly')}</Tag>}
+        <ReadinessTag missing={skill.missing} />
         {note && (
           <Tag tone="warn" title={headline(note)}>
             {t(skill.shadowedBy ? 'namesake' : 'repaired')}

@@ -15,12 +15,23 @@ const MOVES = {
 export function useSkillActions() {
   const { cwd } = useViewer()
   const review = useReview()
+  const setters = {
+    default: (slugs: string[], selected: boolean) =>
+      change('/contexts/toggle', { sessionId: DEFAULT_ID, slugs, selected, cwd }),
+    pinned: (slugs: string[], pinned: boolean) => change('/skills/pin', { slugs, pinned, cwd }),
+  }
   return {
+    set: setters,
+    /** Gives the way back, if anything changed: the history holds only changes to files. */
+    async setMany(state: keyof typeof setters, slugs: string[], on: boolean) {
+      const wereOn = new Set((await call('/page/slugs', { state, cwd })).slugs)
+      const changing = slugs.filter((slug) => wereOn.has(slug) !== on)
+      if (changing.length === 0) return
+      await setters[state](changing, on)
+      return () => setters[state](changing, !on)
+    },
     link: (which: { slug: string } | { slugs: string[] }, linked: boolean) =>
       change(linked ? '/skills/link' : '/skills/unlink', { ...which, cwd }),
-    setDefault: (slugs: string[], selected: boolean) =>
-      change('/contexts/toggle', { sessionId: DEFAULT_ID, slugs, selected, cwd }),
-    pin: (slugs: string[], pinned: boolean) => change('/skills/pin', { slugs, pinned, cwd }),
     move: (move: keyof typeof MOVES, slugs: string[], onDone?: () => void) =>
       review({
         title: t(move),

@@ -1,6 +1,7 @@
 // Named sets of skills.
 import { useState } from 'react'
 import type { SetRow } from '../../wire.ts'
+import { call } from '../core/api.ts'
 import { change, useAction, useQuery } from '../core/query.ts'
 import { texts } from '../core/text.ts'
 import { DEFAULT_ID, useViewer } from '../core/viewer.ts'
@@ -24,6 +25,8 @@ const t = texts({
     '在列表中勾选技能，然后选择“批量操作 → 保存为组合”。',
   ],
   missing: [' · {count} no longer installed', ' · {count} 个已不存在'],
+  every: ['Every skill', '全部技能'],
+  everyHint: ['Including those that arrive later.', '包括以后加入的技能。'],
   makeDefault: ['Use as default', '设为默认'],
   addToDefault: ['Add to the default', '加入默认'],
   moreFor: ['More for {name}', '{name} 的更多操作'],
@@ -49,6 +52,7 @@ export function SetsDialog({ onClose }: { onClose(): void }) {
   return (
     <Dialog title={skillText('sets')} onClose={onClose}>
       <p className="smc-hint">{t('intro')}</p>
+      <EverySkill />
       <Loaded query={query}>
         {({ sets }) =>
           sets.length === 0 ? (
@@ -61,6 +65,24 @@ export function SetsDialog({ onClose }: { onClose(): void }) {
         }
       </Loaded>
     </Dialog>
+  )
+}
+
+/** The way back from a default that is a set. */
+function EverySkill() {
+  const target = { sessionId: DEFAULT_ID, cwd: useViewer().cwd }
+  const isNarrowed = useQuery('/contexts/get', target).data?.selection.configured
+  async function reset() {
+    const { slugs } = await call('/page/slugs', { state: 'off', cwd: target.cwd })
+    await change('/contexts/reset', target)
+    const undo = () => change('/contexts/toggle', { ...target, slugs, selected: false })
+    notify(t('applied', { name: t('every') }), slugs.length > 0 ? undo : undefined)
+  }
+  if (!isNarrowed) return null
+  return (
+    <Row title={t('every')} hint={t('everyHint')}>
+      <Button onClick={() => reset().catch(notifyFailure)}>{t('makeDefault')}</Button>
+    </Row>
   )
 }
 

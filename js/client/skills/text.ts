@@ -90,6 +90,7 @@ export const states = texts({
   on: ['On by default', '默认启用'],
   off: ['Off by default', '默认停用'],
   pinned: ['Pinned', '已置顶'],
+  unready: ['Not ready', '未就绪'],
   used: ['Used', '用过'],
   unused: ['Never used', '从未用过'],
 })

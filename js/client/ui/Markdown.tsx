@@ -7,8 +7,17 @@ import { common } from './text.ts'
 const LONGEST = 100_000
 
 export const Markdown = memo(({ text }: { text: string }) => (
-  <div className="smc-markdown">{text.length > LONGEST ? <pre>{text}</pre> : all(Lexer.lex(text))}</div>
+  <div className="smc-markdown">{render(text) ?? <pre>{text}</pre>}</div>
 ))
+
+function render(text: string): ReactNode {
+  try {
+    return text.length > LONGEST ? undefined : all(Lexer.lex(text))
+  } catch {
+    // Thousands of nested quotes or lists overflow the parser's stack.
+    return undefined
+  }
+}
 
 const element = (type: string, children: ReactNode[], props?: object) => createElement(type, props, ...children)
 

@@ -18,6 +18,7 @@ const t = texts({
   nothing: ['There is nothing to change.', '没有需要更改的内容。'],
   from: ['From', '从'],
   to: ['To', '到'],
+  count: ['{count} {count|change|changes}', '{count} 项更改'],
   done: ['{title}: {count} {count|change|changes} made.', '{title}：已完成 {count} 项更改。'],
   partly: [' {count} left as before.', '{count} 项保持不变。'],
 })
@@ -75,6 +76,7 @@ function PlanDialog({ title, intro, confirm, run, onDone, onClose }: Review & { 
   const [plan, setPlan] = useState<PlanSummary>()
   const action = useAction()
   const preview = () => action.run(async () => setPlan((await run(true)).plan))
+  // Once only: the plan must hold still while the user reads it.
   useEffect(() => void preview(), [])
 
   async function apply() {
@@ -87,7 +89,11 @@ function PlanDialog({ title, intro, confirm, run, onDone, onClose }: Review & { 
 
   const footer = (
     <>
-      {action.busy && <Progress />}
+      {action.busy ? (
+        <Progress />
+      ) : (
+        <span className="smc-grow smc-hint">{plan && t('count', { count: countChanges(plan) })}</span>
+      )}
       <Button size="md" onClick={onClose}>
         {common(action.busy && plan ? 'close' : 'cancel')}
       </Button>

@@ -1,31 +1,28 @@
 // The one line that says how the last action went.
 import { useEffect, useId } from 'react'
-import type { Problem } from '../../wire.ts'
 import { problemOf } from '../core/api.ts'
 import { Cell, useCell } from '../core/cell.ts'
+import { type Notice, notice, type Undo } from '../core/notice.ts'
 import { change } from '../core/query.ts'
 import { Button, IconButton } from './controls.tsx'
 import { ProblemText } from './problems.tsx'
 import { common } from './text.ts'
 
-type Notice = { text: string; undoId?: string | null } | { problem: Problem }
-
-const notice = new Cell<Notice | undefined>(undefined)
 /** A dialog covers the page, so the notice shows in the outlet that was mounted last. */
 const outlets = new Cell<string[]>([])
 
-/** With the id of a change in the history, the notice offers to undo it. */
-export function notify(text: string, undoId?: string | null): void {
-  notice.set({ text, undoId })
+export function notify(text: string, undo?: Undo | null): void {
+  notice.set({ text, undo })
 }
 
 export function notifyFailure(error: unknown): void {
   notice.set({ problem: problemOf(error) })
 }
 
-export function undo(id: string): Promise<void> {
+function takeBack(undo: Undo): void {
   notice.set({ text: common('working') })
-  return change('/history/undo', { id }).then(() => notify(common('undone')), notifyFailure)
+  const undone = typeof undo === 'string' ? change('/history/undo', { id: undo }) : undo()
+  undone.then(() => notify(common('undone')), notifyFailure)
 }
 
 export function NoticeOutlet() {
@@ -45,11 +42,11 @@ export function NoticeOutlet() {
 }
 
 function NoticeBar({ notice: shown }: { notice: Notice }) {
-  const undoId = 'undoId' in shown && shown.undoId
+  const undo = 'undo' in shown && shown.undo
   return (
     <div className="smc-note smc-line" data-tone={'problem' in shown ? 'bad' : 'neutral'}>
       <div className="smc-grow">{'problem' in shown ? <ProblemText problem={shown.problem} /> : shown.text}</div>
-      {undoId && <Button onClick={() => undo(undoId)}>{common('undo')}</Button>}
+      {undo && <Button onClick={() => takeBack(undo)}>{common('undo')}</Button>}
       <IconButton icon="close" label={common('dismiss')} onClick={() => notice.set(undefined)} />
     </div>
   )
