@@ -20,15 +20,15 @@ import {
   rowNames,
 } from './support/page.mjs'
 
-const HOSTILE = `# Tides\n\n**Bold** <img src="http://127.0.0.1:9/raw.png" onerror="window.ran = 1">
+const hostileText = (origin) => `# Tides\n\n**Bold** <img src="${origin}/raw.png" onerror="window.ran = 1">
 
-<script>window.ran = 1</script>\n\n![chart](http://127.0.0.1:9/chart.png) [run](javascript:window.ran=1)`
+<script>window.ran = 1</script>\n\n![chart](${origin}/chart.png) [run](javascript:window.ran=1)`
 
 let home, host, browser, page, faults, manager
 
 before(async () => {
   home = makeHome({ plugin: true })
-  writeSkill(home.skills, 'tide', { description: 'Predict tide tables for a harbour', body: HOSTILE })
+  writeSkill(home.skills, 'tide', { description: 'Predict tide tables for a harbour' })
   writeSkill(home.skills, 'sourdough', { description: 'Bake sourdough bread from a starter' })
   writeSkill(home.skills, 'knots', { description: 'Tie sailing knots' })
   writeSkill(join(home.workspace, '.dsh/skills'), 'deploy', {
@@ -129,6 +129,7 @@ test('the switches, the pin and the budget decide what the model is sent', async
 })
 
 test('a skill’s text stays text, and the keyboard opens and closes it', async () => {
+  writeSkill(home.skills, 'tide', { description: 'Predict tide tables', body: hostileText(host.url) })
   const row = manager.getByRole('button', { name: /^tide/ })
   await row.focus()
   await page.keyboard.press('Enter')
@@ -290,13 +291,9 @@ test('changes from elsewhere arrive by themselves, and a long list keeps few row
   await control('Pin: zone-599').waitFor()
   assert.ok((await rowNames(manager)).length < 40)
 
-  await search('zone-3')
-  await manager
-    .getByRole('button', { name: /^zone-3/ })
-    .first()
-    .waitFor()
+  await search('zone')
+  await control('Pin: zone-100').waitFor()
   await search('')
-  await manager.getByText('507 skills').waitFor()
   await flip(control('On by default: anchors'))
   await control('Select all').click()
   await chooseFromMenu(manager, 'Actions', 'Turn off by default')

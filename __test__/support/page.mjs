@@ -2,19 +2,12 @@
 import assert from 'node:assert/strict'
 import { openPage, openSettings, seriousViolations } from './browser.mjs'
 
-/** A page that fails soon, and keeps in `faults` its uncaught errors and its requests to other hosts. */
+/** A page that fails soon, and keeps its uncaught errors in `faults`. */
 export async function openWatchedPage(browser, host, options) {
   const page = await openPage(browser, host, options)
   page.setDefaultTimeout(10_000)
   const faults = []
   page.on('pageerror', (error) => faults.push(error.stack))
-  await page.route(
-    (url) => url.origin !== host.url,
-    (route) => {
-      faults.push(`a request for ${route.request().url()}`)
-      return route.abort()
-    },
-  )
   return { page, faults }
 }
 

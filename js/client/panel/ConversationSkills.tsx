@@ -8,7 +8,7 @@ import { t as skillText } from '../skills/text.ts'
 import { useSkills } from '../skills/useSkills.ts'
 import { Button, SearchBox, Switch, Tag } from '../ui/controls.tsx'
 import { useOpen } from '../ui/Dialog.tsx'
-import { VirtualList } from '../ui/lists.tsx'
+import { rewind, VirtualList } from '../ui/lists.tsx'
 import { Menu } from '../ui/Menu.tsx'
 import { notifyFailure } from '../ui/notices.tsx'
 import { Empty, Loaded } from '../ui/states.tsx'
@@ -25,7 +25,7 @@ export function ConversationSkills({ sessionId, cost }: { sessionId: string; cos
   const counts = query.data?.counts
   function refilter(changed: Partial<typeof filter>) {
     setFilter({ ...filter, ...changed })
-    top.current?.scrollIntoView({ block: 'nearest' })
+    rewind(top.current)
   }
   const reset = () => change('/contexts/reset', { sessionId, cwd }).catch(notifyFailure)
   return (

@@ -4,7 +4,7 @@ import { call } from '../core/api.ts'
 import { useViewer } from '../core/viewer.ts'
 import { Button, Checkbox, IconButton, SearchBox, Select } from '../ui/controls.tsx'
 import { Dialog, useOpen } from '../ui/Dialog.tsx'
-import { BatchedList, VirtualList } from '../ui/lists.tsx'
+import { BatchedList, rewind, VirtualList } from '../ui/lists.tsx'
 import { notifyFailure } from '../ui/notices.tsx'
 import { ProblemText } from '../ui/problems.tsx'
 import { Empty, Loaded, Note } from '../ui/states.tsx'
@@ -40,7 +40,7 @@ function Skills() {
   }
   function refilter(next: SkillFilter) {
     setFilter(next)
-    top.current?.scrollIntoView({ block: 'nearest' })
+    rewind(top.current)
   }
   const add = () => open((close) => <AddDialog onClose={close} />)
   const explain = () =>
@@ -51,7 +51,7 @@ function Skills() {
     ))
 
   return (
-    <div ref={top} className="smc-skills">
+    <div ref={top} className="smc-skills" data-filtered={Object.values(filter).some(Boolean)}>
       <div className="smc-sticky smc-stack">
         <div className="smc-line">
           <SearchBox

@@ -60,6 +60,13 @@ export function VirtualList<Item>(props: VirtualProps<Item>) {
   )
 }
 
+/** Scrolls back to the start of a list that has new content, if that start is above the view. */
+export function rewind(start: Element | null): void {
+  const scroller = start?.closest('.smc-scroll')
+  if (!start || !scroller) return
+  scroller.scrollTop += Math.min(0, start.getBoundingClientRect().top - scroller.getBoundingClientRect().top)
+}
+
 /** Rows of any height, a batch at a time. */
 export function BatchedList<Item>(props: {
   label: string
