@@ -113,6 +113,8 @@ test("the doctor's fix can be typed as it is shown", () => {
   run(...stdout.match(/dsh-smc (.*)/)[1].split(' '))
   assert.equal(run('doctor', 'tide'), 'The model sees tide in its catalog.\n')
   assert.equal(run('doctor'), 'No problems found.\n')
+  for (const name of ['a', 'b']) writeSkill(home.skills, name, { requires: { bins: ['no-such-tool'] } })
+  assert.match(run('doctor'), /^warning: a, b: .*no-such-tool.*\n.*install no-such-tool\.\n0 errors/)
 })
 
 test('the exit code says who can mend it, with or without --json', () => {
@@ -165,4 +167,48 @@ test('bash completes subcommands', () => {
     COMP_WORDS=(dsh-smc doc); COMP_CWORD=1
     $(complete -p dsh-smc | grep -o '_dsh[^ ]*') dsh-smc doc dsh-smc; echo "\${COMPREPLY[@]}"`
   assert.equal(execFileSync('bash', { input: script, encoding: 'utf8' }), 'doctor\n')
+})
+
+test('MCP servers are defined, edited and moved without a secret being shown', () => {
+  const { home, run, json } = user()
+  const saved = () => readFileSync(join(home.store, 'mcp.json'), 'utf8')
+  const config = {
+    mcpServers: { docs: { url: 'http://127.0.0.1:9/mcp', headers: { Authorization: 'Bearer hunter2' } } },
+  }
+  const shown = [
+    run('mcp', 'add', 'tides', '--env', 'API_KEY=hunter2', '--', 'tide-server', '--json', '-n'),
+    run('mcp', 'edit', 'tides', '--rename', 'sea', '--env', 'PORT=1'),
+    run('mcp', 'import', writeFile(join(home.home, 'other.json'), JSON.stringify(config))),
+    run('mcp', 'show', 'sea'),
+  ]
+  assert.deepEqual(json('mcp', 'show', 'sea').args, ['--json', '-n'])
+  assert.match(saved(), /"API_KEY": "hunter2"/)
+  assert.doesNotMatch(saved(), /docs/)
+  assert.equal(runCommand(home, ['mcp', 'import', '-', '--yes'], { input: JSON.stringify(config) }).status, 0)
+  run('mcp', 'disable-tool', 'sea', 'drain')
+  assert.deepEqual(json('mcp', 'show', 'sea').disabledTools, ['drain'])
+  assert.deepEqual(Object.keys(JSON.parse(run('mcp', 'export')).mcpServers).sort(), ['docs', 'sea'])
+  assert.doesNotMatch([...shown, run('mcp'), run('mcp', 'export')].join(), /hunter2/)
+  run('mcp', 'archive', 'sea')
+  run('mcp', 'remove', 'docs')
+  assert.match(run('mcp'), /^sea +archived +user .*tide-server --json -n\n$/)
+
+  writeFile(join(home.workspace, '.dsh/mcp.json'), JSON.stringify({ mcpServers: { local: { command: './server' } } }))
+  assert.match(run('mcp', 'trust'), /"command": "\.\/server"/)
+  assert.match(run('mcp'), /^local +untrusted/)
+  run('mcp', 'trust', '--yes')
+  assert.match(run('mcp'), /^local +active +project/)
+})
+
+test('a CLI is registered, probed and hidden', () => {
+  const { home, run } = user()
+  run('cli', 'add', 'runtime', '--command', process.execPath, '--purpose', 'Runs scripts')
+  assert.match(
+    run('cli', 'probe', 'runtime'),
+    new RegExp(`^runtime .*${process.versions.node} +announced +Runs scripts`),
+  )
+  run('cli', 'hide', 'runtime')
+  assert.match(run('cli', 'show', 'runtime'), /^announced +no$/m)
+  run('cli', 'remove', 'runtime')
+  assert.equal(runCommand(home, ['cli', 'show', 'runtime']).status, 3)
 })

@@ -1,6 +1,7 @@
 // The installed command beside the `skills` package and beside Node doing nothing, on one library.
 import assert from 'node:assert/strict'
 import { spawnSync } from 'node:child_process'
+import { closeSync, openSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { ROOT } from '../../scripts/lib/project.mjs'
 import { environmentOf } from '../support/home.mjs'
@@ -10,6 +11,7 @@ import { alternate, format, table, time } from './lib/measure.mjs'
 
 // Starting a process varies more than the other sections' work does, and takes far less time.
 const STARTS_PER_RUN = 5
+const NEEDS_ATTENTION = 4
 const SKILLS_PACKAGE = join(ROOT, 'node_modules/skills/bin/cli.mjs')
 
 function succeed({ status, stdout, stderr }) {
@@ -20,19 +22,34 @@ function succeed({ status, stdout, stderr }) {
 const timed = (work) => async () => ({ ms: await time(work) })
 
 async function reading(home, skills, runs) {
-  const options = { cwd: home.workspace, env: { ...environmentOf(home), DISABLE_TELEMETRY: '1' }, encoding: 'utf8' }
-  const node = (...args) => succeed(spawnSync(process.execPath, args, { ...options, maxBuffer: 1 << 28 }))
-  const ours = (...args) => succeed(runCommand(home, args))
-  const lists = (output) => assert.ok(output.split('\n').length > skills.length * 0.9, 'it lists the library')
+  const env = { ...environmentOf(home), DISABLE_TELEMETRY: '1' }
+  // Output goes to a file, because `skills` exits before a pipe has taken all of it.
+  const file = join(home.home, 'output')
+  const node = (...args) => {
+    const output = openSync(file, 'w')
+    const { status, stderr } = spawnSync(process.execPath, args, {
+      cwd: home.workspace,
+      env,
+      stdio: ['ignore', output],
+    })
+    closeSync(output)
+    assert.ok([0, NEEDS_ATTENTION].includes(status), String(stderr))
+  }
+  const ours = (...args) => node(join(home.installed, 'bin/dsh-smc.js'), ...args)
+  const lists = (work) => async () => {
+    const result = await timed(work)()
+    assert.ok(readFileSync(file, 'utf8').split('\n').length > skills.length * 0.9, 'it lists the library')
+    return result
+  }
   ours('search', 'warm up')
   const results = await alternate(runs * STARTS_PER_RUN, {
     'node -e 0': timed(() => node('-e', '0')),
-    'skills list -g': timed(() => lists(node(SKILLS_PACKAGE, 'list', '-g'))),
+    'skills list -g': lists(() => node(SKILLS_PACKAGE, 'list', '-g')),
     'dsh-smc --version': timed(() => ours('--version')),
-    'dsh-smc list': timed(() => lists(ours('list'))),
+    'dsh-smc list': lists(() => ours('list')),
     'dsh-smc list --json': timed(() => ours('list', '--json')),
     'dsh-smc search': timed(() => ours('search', 'merge two spreadsheets')),
-    'dsh-smc doctor': timed(() => runCommand(home, ['doctor'])),
+    'dsh-smc doctor': timed(() => ours('doctor')),
   })
   const row = ([name, { ms }]) => [`\`${name}\``, format(ms, 'ms'), format(ms / results['node -e 0'].ms)]
   const ratio = results['skills list -g'].ms / results['dsh-smc list'].ms

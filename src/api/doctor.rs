@@ -67,11 +67,9 @@ pub struct Examination {
 pub fn examine(app: &App, Examine { slug, viewer }: Examine) -> Result<Examination> {
     app.library.suspect_everything();
     let (offer, session) = (viewer.offer(app), viewer.session_id.as_deref().unwrap_or(DEFAULT_ID));
-    let project = viewer.cwd.as_deref().filter(|cwd| !cwd.is_empty()).map(|cwd| app.project(cwd));
-    let project = project.as_deref();
-    let (skill, mut findings) = match slug.map(|name| doctor::skill::examine(app, &offer, project, session, &name)) {
+    let (skill, mut findings) = match slug.map(|name| doctor::skill::examine(app, &offer, session, &name)) {
         Some(Diagnosis { slug, reach, findings }) => (Some(SkillVerdict { slug, reach }), findings),
-        None => (None, doctor::library::examine(app, &offer, project)),
+        None => (None, doctor::library::examine(app, &offer)),
     };
     findings.sort_by_key(|finding| finding.severity);
     let row = |Finding { severity, slug, problem, remedy }| {

@@ -1,9 +1,11 @@
 //! `dsh-smc doctor`.
 
+use std::collections::HashMap;
+
 use clap::Args;
 
 use super::selection::Conversation;
-use super::terminal::{Terminal, count, word};
+use super::terminal::{Terminal, count, first_few, word};
 use super::{Context, Exit};
 use crate::api::doctor::{self, Examination, Examine, FindingRow, SkillVerdict};
 use crate::app::doctor::Severity;
@@ -35,8 +37,8 @@ fn describe(terminal: &mut Terminal, Examination { skill, findings }: &Examinati
         });
     }
     // The gravest come last, where a long list leaves them in sight.
-    for FindingRow { severity, slug, problem, fix } in findings.iter().rev() {
-        let subject = slug.as_ref().map(|slug| format!("{slug}: ")).unwrap_or_default();
+    for (FindingRow { severity, problem, fix, .. }, slugs) in grouped(findings).into_iter().rev() {
+        let subject = if slugs.is_empty() { String::new() } else { format!("{}: ", first_few(&slugs, slugs.len())) };
         terminal.line(format!("{}: {subject}{}", word(severity), terminal.problem(problem)));
         let typed = shlex::try_join(fix.command.iter().map(String::as_str)).ok().filter(|typed| !typed.is_empty());
         terminal.line(format!("  {}{}", fix.text, typed.map_or(".".to_owned(), |typed| format!(": dsh-smc {typed}"))));
@@ -50,4 +52,18 @@ fn describe(terminal: &mut Terminal, Examination { skill, findings }: &Examinati
     if of(Severity::Error) > 0 {
         terminal.exit = Exit::Attention;
     }
+}
+
+/// Hundreds of skills may lack the same thing.
+fn grouped(findings: &[FindingRow]) -> Vec<(&FindingRow, Vec<String>)> {
+    let (mut groups, mut positions) = (Vec::new(), HashMap::new());
+    for finding in findings {
+        let key = (&finding.problem.path, &finding.problem.message, &finding.fix.command);
+        let position = *positions.entry(key).or_insert(groups.len());
+        if position == groups.len() {
+            groups.push((finding, Vec::new()));
+        }
+        groups[position].1.extend(finding.slug.clone());
+    }
+    groups
 }

@@ -3,7 +3,7 @@
 use clap::Subcommand;
 
 use super::manage::Confirmed;
-use super::terminal::Terminal;
+use super::terminal::{Terminal, first_few};
 use super::{Context, DryRun, Exit, plans};
 use crate::api::manage::history::{self, History, TrashChoice, TrashList, Undo};
 use crate::api::operation::Nothing;
@@ -110,11 +110,7 @@ fn changes(terminal: &mut Terminal, History { changes }: &History) {
 }
 
 fn summary(change: &Change) -> String {
-    const NAMED: usize = 5;
-    let named = &change.subjects[..change.subjects.len().min(NAMED)];
-    let rest =
-        if change.count > named.len() { format!(" and {} more", change.count - named.len()) } else { String::new() };
-    format!("{} {}{rest}", change.action, named.join(", "))
+    format!("{} {}", change.action, first_few(&change.subjects, change.count))
 }
 
 fn to_the_minute(timestamp: &str) -> String {

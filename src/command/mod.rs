@@ -8,6 +8,7 @@ mod history;
 mod install;
 mod launch;
 mod manage;
+mod mcp;
 mod plans;
 mod progress;
 mod selection;
@@ -48,7 +49,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     #[command(flatten)]
-    Library(Family),
+    Library(Box<Family>),
     Serve(bridge::Serve),
     Setup(bridge::Setup),
     /// Print the completion script for a shell
@@ -70,6 +71,11 @@ enum Family {
     #[command(flatten)]
     History(history::Command),
     Doctor(doctor::Doctor),
+    /// Manage MCP servers
+    Mcp {
+        #[command(subcommand)]
+        command: Option<mcp::Command>,
+    },
     /// Manage the command-line tools that the model is told about
     Cli {
         #[command(subcommand)]
@@ -148,6 +154,7 @@ impl Family {
             Self::Selection(command) => command.run(&context),
             Self::History(command) => command.run(&context),
             Self::Doctor(command) => command.run(&context),
+            Self::Mcp { command } => command.unwrap_or(mcp::Command::List).run(&context),
             Self::Cli { command } => command.unwrap_or(clis::Command::List).run(&context),
         };
         // The process is about to end, and freeing a large library would only delay that.

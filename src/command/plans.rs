@@ -12,6 +12,10 @@ pub fn describe(terminal: &mut Terminal, outcome: &Outcome) {
 /// For what only `--yes` sets going.
 pub fn describe_unconfirmed(terminal: &mut Terminal, outcome: &Outcome) {
     describe(terminal, outcome);
+    ask_for_yes(terminal, outcome);
+}
+
+pub fn ask_for_yes(terminal: &mut Terminal, outcome: &Outcome) {
     if outcome.dry_run && changes(outcome) > 0 {
         terminal.remark("Add --yes to go ahead.");
     }

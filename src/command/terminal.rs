@@ -83,6 +83,14 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// Some of `names`, which are the first of `total`.
+pub fn first_few(names: &[String], total: usize) -> String {
+    const NAMED: usize = 5;
+    let named = &names[..names.len().min(NAMED)];
+    let rest = if total > named.len() { format!(" and {} more", total - named.len()) } else { String::new() };
+    named.join(", ") + &rest
+}
+
 /// The word that an enum has on the wire.
 pub fn word(value: impl Serialize) -> String {
     serde_json::to_value(value).ok().and_then(|value| Some(value.as_str()?.to_owned())).unwrap_or_default()

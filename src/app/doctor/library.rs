@@ -1,7 +1,5 @@
 //! What is wrong with the store, the links and the skills' files.
 
-use std::path::Path;
-
 use foldhash::HashSet;
 
 use super::{Finding, Remedy, Severity, tools};
@@ -13,7 +11,8 @@ use crate::error::{Error, Kind};
 use crate::skills::ledger::{Index, Ledger, Sets};
 use crate::skills::skill::Skill;
 
-pub fn examine(app: &App, offer: &Offer, project: Option<&Path>) -> Vec<Finding> {
+pub fn examine(app: &App, offer: &Offer) -> Vec<Finding> {
+    let project = offer.project.as_deref();
     let mut findings = faults(app, offer);
     findings.extend(switched_off(offer));
     findings.extend(tools::servers(app, project));

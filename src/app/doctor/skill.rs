@@ -37,7 +37,7 @@ pub struct Diagnosis {
     pub findings: Vec<Finding>,
 }
 
-pub fn examine(app: &App, offer: &Offer, project: Option<&Path>, session: &str, name: &str) -> Diagnosis {
+pub fn examine(app: &App, offer: &Offer, session: &str, name: &str) -> Diagnosis {
     let wanted = slug::from_name(name);
     let is_its_folder = |skill: &&Skill| skill.found.entry.file_name().is_some_and(|folder| folder == name);
     let snapshot = &offer.snapshot;
@@ -65,7 +65,7 @@ pub fn examine(app: &App, offer: &Offer, project: Option<&Path>, session: &str, 
     };
     findings.extend(library::switched_off(offer));
     findings.extend(obstacles(offer, skill, session, reach));
-    findings.extend(tools::requirements(&app.readiness(project), skill));
+    findings.extend(tools::requirements(&app.readiness(offer.project.as_deref()), skill));
     findings.extend(library::notes(offer, skill));
     let namesakes = snapshot.skills.iter().filter(|other| other.shadowed_by.as_ref() == Some(&skill.slug));
     findings.extend(namesakes.flat_map(|other| library::notes(offer, other)));

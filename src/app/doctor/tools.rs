@@ -5,7 +5,9 @@ use std::path::Path;
 use super::{Finding, Remedy, Severity};
 use crate::app::App;
 use crate::app::clis::{Cli, Missing, Readiness};
+use crate::app::connections::Status;
 use crate::app::servers::Server;
+use crate::app::toolbox::Target;
 use crate::clis::shell::{Location, Shell};
 use crate::error::Error;
 use crate::skills::skill::Skill;
@@ -48,6 +50,10 @@ fn launch_fault(app: &App, server: &Server, project: Option<&Path>) -> Option<Er
     if let Err(problem) = app.launch(definition, server.workspace(project)) {
         // Each conversation brings the workspace that this question may lack.
         return Some(problem).filter(|problem| problem.code != "missing-workspace");
+    }
+    let health = app.connections.health(&Target::new(server, project).key);
+    if health.status == Status::Failed {
+        return Some(Error::failed("mcp-failed", health.error.unwrap_or_default()));
     }
     let command = &definition.command;
     let is_plain_name =

@@ -54,7 +54,8 @@ pub struct Installer<'a> {
 impl Installer<'_> {
     pub fn install(&self, draft: &mut Draft, chosen: &[Candidate]) -> Result<()> {
         let (known, mut bytes) = (Known::new(draft.app)?, 0);
-        for candidate in chosen {
+        let progress = draft.app.progress("prepare");
+        for (done, candidate) in chosen.iter().enumerate() {
             draft.attempt(&candidate.slug(), |draft| {
                 if let Some(slug) = known.slug_of(&self.staged.origin, candidate).filter(|_| self.slug.is_none()) {
                     let message = "the library has it already; update it, or install it under another slug";
@@ -64,6 +65,7 @@ impl Installer<'_> {
                 bytes += tree.bytes();
                 self.install_one(draft, candidate, tree)
             });
+            progress(done + 1, chosen.len());
             if bytes > SOURCE_BYTES {
                 let message = format!("these skills have more than {} MiB; choose fewer", SOURCE_BYTES >> 20);
                 return Err(Error::invalid("too-large", message));

@@ -126,7 +126,7 @@ impl App {
     }
 
     /// Emits at most one event for each percent.
-    pub(super) fn progress(&self, task: &str) -> impl Fn(usize, usize) {
+    pub fn progress(&self, task: &str) -> impl Fn(usize, usize) {
         move |done, total| {
             if total >= OPERATIONS_WORTH_A_BAR && (done == total || done.is_multiple_of(total.div_ceil(100))) {
                 self.events.emit(Event::Progress { task: task.to_owned(), done, total });
