@@ -20,7 +20,7 @@ function loadQueries(corpus, labelled, skills) {
   const files = labelled ? readdirSync(labelled).filter((file) => file.endsWith('.jsonl')) : []
   const extra = files.flatMap((file) => readRows(labelled, file))
   const marked = extra.map((row) => ({ ...row, subset: `${row.subset} (model-labelled)` }))
-  return [...readRows(corpus, 'queries.jsonl').filter(({ subset }) => subset !== 'mcp'), ...marked]
+  return [...readRows(corpus, 'queries.jsonl'), ...marked]
 }
 
 /** The scores that the corpus's README gives, by subset: BM25, embeddings, and tuned BM25. */
@@ -29,8 +29,9 @@ function publishedBaselines(corpus) {
   return Object.fromEntries([...rows].map(([, subset, scores]) => [subset, scores.split(' | ')]))
 }
 
-function ask(engine, home, queries) {
-  const input = JSON.stringify({ home, queries: queries.map(({ query }) => query) })
+function ask(engine, home, tools, queries) {
+  const asked = queries.map(({ query, subset }) => ({ query, kind: subset === 'mcp' ? 'mcp' : 'skill' }))
+  const input = JSON.stringify({ home, tools, queries: asked })
   const output = execFileSync(process.execPath, ['--expose-gc', ENGINE, engine], { input, maxBuffer: 2 ** 28 })
   const { answers, ...figures } = JSON.parse(output)
   const bySubset = {}
@@ -46,13 +47,11 @@ function ask(engine, home, queries) {
   return { figures, bySubset }
 }
 
-const percent = (rows, holds) => Math.round((100 * rows.filter(holds).length) / rows.length)
+const percent = (rows, holds) => (100 * rows.filter(holds).length) / rows.length
 const hasRight = (ids, gold) => gold.flat().some((id) => ids.includes(id))
 
-function scores(rows) {
-  const within = (count) => percent(rows, ({ found, gold }) => hasRight(found.slice(0, count), gold))
-  return `${within(1)} / ${within(5)}`
-}
+const within = (rows, count) => percent(rows, ({ found, gold }) => hasRight(found.slice(0, count), gold))
+const scores = (rows) => `${format(within(rows, 1))} / ${format(within(rows, 5))}`
 
 function qualityTable({ ours, miniSearch }, baselines) {
   const row = ([subset, rows]) => {
@@ -62,11 +61,14 @@ function qualityTable({ ours, miniSearch }, baselines) {
     }
     const suggested = percent(rows, ({ suggested, gold }) => hasRight(suggested, gold))
     const others = [...(baselines[subset] ?? ['', '', '']), scores(miniSearch[subset])]
-    return [subset, rows.length, ...others, scores(rows), suggested]
+    return [subset, rows.length, ...others, scores(rows), format(suggested)]
   }
   const header = ['Subset', 'Queries', 'BM25', 'MiniLM', 'Tuned BM25', 'MiniSearch', 'Ours', 'Among our suggestions']
   const caption = 'Percent with a right skill first / in the first five. The first three are from the corpus.'
-  return `${caption}\n\n${table(header, Object.entries(ours).map(row))}`
+  const published = Object.keys(baselines).map((subset) => ours[subset])
+  const mean = (count) => (published.reduce((sum, rows) => sum + within(rows, count), 0) / published.length).toFixed(1)
+  const means = `Our mean of the corpus's subsets: ${mean(1)} / ${mean(5)}.`
+  return `${caption} ${means}\n\n${table(header, Object.entries(ours).map(row))}`
 }
 
 function speedTable({ ours, miniSearch }, subsets) {
@@ -82,13 +84,14 @@ function speedTable({ ours, miniSearch }, subsets) {
 export default async function search({ corpus, labelled, runs }) {
   const skills = loadSkills(corpus)
   const queries = loadQueries(corpus, labelled, skills)
+  const tools = corpus ? readRows(corpus, 'mcp-tools.jsonl.gz') : []
   const answers = {}
   // Each sample has a new home, so that none loads an index that an earlier one saved.
   const sample = (engine) => () => {
     const home = makeHome()
     try {
       writeLibrary(home.skills, skills)
-      const { figures, bySubset } = ask(engine, home, queries)
+      const { figures, bySubset } = ask(engine, home, tools, queries)
       answers[engine] = bySubset
       return figures
     } finally {

@@ -11,7 +11,7 @@ export const DSH_VERSIONS = ['0.2.1rc2', '0.1.5rc1']
 /** Turns off the rows whose modules the PyPI packages lack: the first in 0.1.5, the second in 0.2.1. */
 export const HOME_PATCH = ['session-title-llm', 'office-to-pdf'].map((id) => `- id: ${id}\n  disabled: true\n`).join('')
 
-const CACHE = resolve(process.env.DSH_TEST_HOSTS ?? join(tmpdir(), 'dsh-test-hosts'))
+export const CACHE = resolve(process.env.DSH_TEST_HOSTS ?? join(tmpdir(), 'dsh-test-hosts'))
 
 const install = (command, args) => execFileSync(command, args, { stdio: ['ignore', 2, 2] })
 
