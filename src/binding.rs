@@ -4,6 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use napi::Status;
+use napi::bindgen_prelude::Buffer;
 use napi::threadsafe_function::{ThreadsafeFunction, ThreadsafeFunctionCallMode};
 use napi_derive::napi;
 
@@ -17,7 +18,8 @@ type Listener = ThreadsafeFunction<String, (), String, Status, false, true>;
 #[napi(object)]
 pub struct Answer {
     pub status: u16,
-    pub body: String,
+    /// JSON. As bytes, so that a large answer reaches the page without being copied on Node's thread.
+    pub body: Buffer,
 }
 
 #[napi]
@@ -37,7 +39,7 @@ impl Core {
     pub async fn call(&self, operation: String, input: String) -> napi::Result<Answer> {
         let app = self.app.clone();
         let answer = tokio::task::spawn_blocking(move || api::call(&app, &operation, &input)).await;
-        answer.map(|api::Answer { status, body }| Answer { status, body }).map_err(failure)
+        answer.map(|api::Answer { status, body }| Answer { status, body: body.into() }).map_err(failure)
     }
 
     /// Starts following the disk. The listener must not throw.

@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url'
 
 export interface Answer {
   status: number
-  body: string
+  body: Buffer<ArrayBuffer>
 }
 
 export interface NativeCore {

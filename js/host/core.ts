@@ -25,7 +25,7 @@ export class Core {
     input: Operations[Name]['input'],
   ): Promise<Operations[Name]['output']> {
     const { body } = await this.forward(operation, JSON.stringify(input, wellFormed))
-    const { ok, ...answer } = JSON.parse(body)
+    const { ok, ...answer } = JSON.parse(body.toString())
     if (!ok) throw new Error(answer.error)
     return answer
   }

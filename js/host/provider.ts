@@ -1,5 +1,5 @@
 // Puts our snapshot in the place of DSH's own scan, behind `/name` and the `/` picker.
-import type { Candidate, Loaded } from '../wire.ts'
+import type { Candidate, Candidates, Loaded } from '../wire.ts'
 import type { Core } from './core.ts'
 import type { Context, Dispose, Fiber, SkillContent, SkillProvider, Skills } from './dsh.ts'
 
@@ -21,15 +21,32 @@ const toCandidate = ({ modelInvocable, userInvocable, whenToUse, ...rest }: Cand
   provider: PROVIDER,
 })
 
+interface Listing {
+  revision: number
+  candidates: ReturnType<typeof toCandidate>[]
+}
+
+/** Gives `known` back if it is current, and starts again if the library changes between two pages. */
+async function fetchListing(core: Core, cwd: string | undefined, known: Listing): Promise<Listing> {
+  const listing: Listing = { revision: 0, candidates: [] }
+  for (let offset: number | null = 0; offset !== null; ) {
+    const page: Candidates = await core.call('host.candidates', { cwd, offset, revision: known.revision })
+    if (!page.items) return known
+    if (offset > 0 && page.revision !== listing.revision) return fetchListing(core, cwd, known)
+    listing.revision = page.revision
+    listing.candidates.push(...page.items.map(toCandidate))
+    offset = page.next
+  }
+  return listing
+}
+
 function createProvider(core: Core): SkillProvider {
-  let latest = { revision: 0, candidates: [] as ReturnType<typeof toCandidate>[] }
+  let latest: Listing = { revision: 0, candidates: [] }
   return {
     name: PROVIDER,
     async list({ cwd, scope }) {
       if (scope && othersOnly.has(scope)) return []
-      const known = latest
-      const { revision, items } = await core.call('host.candidates', { cwd, revision: known.revision })
-      latest = items ? { revision, candidates: items.map(toCandidate) } : known
+      latest = await fetchListing(core, cwd, latest)
       return latest.candidates
     },
     async get(candidate, { cwd }) {

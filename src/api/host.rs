@@ -67,6 +67,7 @@ struct CandidateQuery {
     cwd: Option<String>,
     /// Of the list that the caller already has.
     revision: Option<u64>,
+    offset: usize,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -88,10 +89,13 @@ struct Candidates {
     revision: u64,
     /// Absent when the caller's list is current.
     items: Option<Vec<Candidate>>,
+    /// The offset of the next page, if there is one.
+    next: Option<usize>,
 }
 
-/// Every linked skill, for the `/` picker and `/name`.
+/// Every linked skill, for the `/` picker and `/name`. In pages, so that parsing one never holds Node's thread.
 fn candidates(app: &App, query: CandidateQuery) -> Result<Candidates> {
+    const PAGE: usize = 500;
     let snapshot = app.snapshot(query.cwd.as_deref());
     let candidate = |skill: &Skill| Candidate {
         name: skill.slug.clone(),
@@ -103,8 +107,12 @@ fn candidates(app: &App, query: CandidateQuery) -> Result<Candidates> {
         rank: skill.source.rank(),
         path: skill.found.file(),
     };
-    let list = || snapshot.skills.iter().filter(|skill| skill.linked && !skill.duplicate).map(candidate).collect();
-    Ok(Candidates { revision: snapshot.revision, items: (query.revision != Some(snapshot.revision)).then(list) })
+    let page = snapshot.skills.iter().skip(query.offset).take(PAGE).filter(|skill| skill.linked && !skill.duplicate);
+    Ok(Candidates {
+        revision: snapshot.revision,
+        items: (query.revision != Some(snapshot.revision)).then(|| page.map(candidate).collect()),
+        next: Some(query.offset + PAGE).filter(|&next| next < snapshot.skills.len()),
+    })
 }
 
 #[derive(Deserialize, JsonSchema)]

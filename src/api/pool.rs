@@ -48,11 +48,16 @@ struct KitTool {
 }
 
 #[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+struct KitResources {
+    server: String,
+    unlisted: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
 struct Kit {
     select: Option<ToolDefinition>,
     tools: Vec<KitTool>,
-    resource_servers: Vec<String>,
+    resources: Vec<KitResources>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -80,12 +85,15 @@ fn equip(app: &App, request: Equip) -> Result<Equipped> {
         known: tool.known.clone(),
         unlisted: request.by_code && offer.is_late(&equipment, tool),
     };
-    let has_resources = |served: &&Served| served.knowledge.as_ref().is_some_and(|knowledge| knowledge.has_resources);
+    let kit_resources = |served: &Served| KitResources {
+        server: served.name().to_owned(),
+        unlisted: request.by_code && !equipment.up_front.contains(served.name()),
+    };
     let servers = equipment.servers(&offer.toolbox).into_iter();
     let kit = Kit {
         select: (!offer.toolbox.servers.is_empty()).then(tools::mcp_select),
         tools: equipment.tools.iter().map(kit_tool).collect(),
-        resource_servers: servers.filter(has_resources).map(|served| served.name().to_owned()).collect(),
+        resources: servers.filter(|served| served.has_resources()).map(kit_resources).collect(),
     };
     Ok(Equipped { version, kit: Some(kit) })
 }

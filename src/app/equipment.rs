@@ -87,8 +87,12 @@ impl Offer {
             let arguments = json!(tool.known.parameters);
             Subject::Tool.line(&tool.id, &format!("{} Arguments: {arguments}", text::one_line(&tool.known.description)))
         });
+        let is_late =
+            |served: &&Served| by_code && served.has_resources() && !equipment.up_front.contains(served.name());
+        let resources =
+            equipment.servers(&self.toolbox).into_iter().filter(is_late).map(|s| notes::resources(s.name()));
         let listed = equipment.cli_lines.iter().chain(&equipment.server_lines).cloned();
-        listed.chain(instructions).chain(schemas).collect()
+        listed.chain(instructions).chain(schemas).chain(resources).collect()
     }
 
     /// Whether it is there only because it was selected.

@@ -66,6 +66,13 @@ pub fn choose(contexts: &mut Contexts, id: &str, skill: &Skill, selected: bool, 
     }
 }
 
+pub fn check_session_id(id: &str) -> Result<()> {
+    if id.is_empty() || id.len() > limits::SESSION_ID_BYTES {
+        return Err(Error::invalid("bad-session", format!("sessionId takes 1 to {} bytes", limits::SESSION_ID_BYTES)));
+    }
+    Ok(())
+}
+
 impl App {
     pub fn selection(&self, id: &str) -> Selection {
         let contexts = self.contexts.get();
@@ -74,12 +81,7 @@ impl App {
 
     /// Changes `contexts.json` under the lock. `change` is given the time.
     pub fn change_contexts(&self, id: &str, change: impl FnOnce(&mut Contexts, &str)) -> Result<()> {
-        if id.is_empty() || id.len() > limits::SESSION_ID_BYTES {
-            return Err(Error::invalid(
-                "bad-session",
-                format!("sessionId takes 1 to {} bytes", limits::SESSION_ID_BYTES),
-            ));
-        }
+        check_session_id(id)?;
         self.contexts.update(&self.lock()?, |contexts| {
             change(contexts, &self.now());
             Ok(())

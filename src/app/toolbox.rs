@@ -69,6 +69,10 @@ impl Served {
         self.knowledge.as_ref().map_or("", |knowledge| &knowledge.instructions)
     }
 
+    pub fn has_resources(&self) -> bool {
+        self.knowledge.as_ref().is_some_and(|knowledge| knowledge.has_resources)
+    }
+
     /// One that refers to the workspace needs a conversation that has one.
     pub fn can_start(&self) -> bool {
         self.target.workspace.is_some() || !self.target.definition.uses_workspace()

@@ -59,6 +59,12 @@ impl Subject {
     }
 }
 
+/// For a preset whose system prompt does not have the tools for resources.
+pub fn resources(server: &str) -> Line {
+    let calls = "`tools.list_mcp_resources({server})` and `tools.read_mcp_resource({server, uri})`";
+    Subject::Instructions.line(&format!("{server} resources"), &format!("The server {server} has resources: {calls}."))
+}
+
 pub struct Note<'a> {
     pub name: &'a str,
     pub about: String,

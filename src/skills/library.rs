@@ -36,9 +36,21 @@ impl Suspect {
         !self.everything && self.paths.is_empty()
     }
 
+    fn has(&self, path: &Path) -> bool {
+        self.paths.contains(path.as_os_str())
+    }
+
+    fn touches(&self, root: &Root) -> bool {
+        let is_touched = |(path, scan): (&Path, &Scan)| self.has(path) || scan.folders.iter().any(|f| self.has(f));
+        self.everything
+            || self.has(&root.path)
+            || dunce::canonicalize(&root.path).is_ok_and(|real| self.has(&real))
+            || root.shelf.scans().any(is_touched)
+    }
+
     fn covers(&self, place: &Place, scan: &Scan) -> bool {
         let mut paths = std::iter::once(&place.path).chain(&place.real).chain(&scan.folders);
-        self.everything || paths.any(|path| self.paths.contains(path.as_os_str()))
+        self.everything || paths.any(|path| self.has(path))
     }
 }
 
@@ -58,7 +70,7 @@ impl Root {
     /// Tells whether anything differs. A root that cannot be listed keeps its last good state.
     fn catch_up(&mut self, suspect: &Suspect) -> bool {
         let stamp = Stamp::of(&self.path);
-        if stamp == self.stamp && suspect.is_empty() {
+        if stamp == self.stamp && (suspect.is_empty() || !suspect.touches(self)) {
             return false;
         }
         self.stamp = stamp;

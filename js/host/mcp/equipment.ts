@@ -18,7 +18,7 @@ export class Equipment {
   readonly #registered = new Map<string, Dispose>()
   #isWanted = false
   #version: string | undefined
-  #unlisted: KitTool[] = []
+  #unlisted: (() => Dispose)[] = []
   #forStep: Dispose[] = []
 
   constructor(host: Host, agent: Agent, opened: Promise<unknown>) {
@@ -54,30 +54,31 @@ export class Equipment {
   /** Unlisted tools exist only between the assembly of the prompt and the end of the step. */
   beginStep(): void {
     this.endStep()
-    this.#forStep = this.#unlisted.map((tool) => this.#agent.ctx.tools.register(this.#standIn(tool)))
+    this.#forStep = this.#unlisted.map((register) => register())
   }
 
   endStep(): void {
     for (const dispose of this.#forStep.splice(0)) dispose()
   }
 
-  #adopt({ select, tools, resourceServers }: Kit): boolean {
+  #adopt({ select, tools, resources }: Kit): boolean {
     const scoped = this.#agent.ctx
     const layers = this.#host.ctx.tools.layers?.chainLayers(this.#agent) ?? []
-    const passesFilter = (name: string) => layers.every((layer) => layer.admits(name))
-    const admitted = tools.filter(({ id }) => passesFilter(id))
-    this.#unlisted = admitted.filter(({ unlisted }) => unlisted)
-
     const wanted = new Map<string, () => Dispose>()
-    if (select && passesFilter(select.name)) wanted.set(select.name, () => scoped.tools.register(this.#select(select)))
-    for (const tool of admitted.filter(({ unlisted }) => !unlisted)) {
-      wanted.set(`${tool.id} ${tool.digest}`, () => scoped.tools.register(this.#standIn(tool)))
+    this.#unlisted = []
+    const want = (name: string, version: string, unlisted: boolean, register: () => Dispose) => {
+      if (!layers.every((layer) => layer.admits(name))) return
+      if (unlisted) this.#unlisted.push(register)
+      else wanted.set(`${name} ${version}`, register)
     }
-    const resources = passesFilter('read_mcp_resource') ? scoped.get('mcpResources') : undefined
-    for (const server of resourceServers) {
+    if (select) want(select.name, '', false, () => scoped.tools.register(this.#select(select)))
+    for (const tool of tools)
+      want(tool.id, tool.digest, tool.unlisted, () => scoped.tools.register(this.#standIn(tool)))
+    const registry = scoped.get('mcpResources')
+    for (const { server, unlisted } of resources) {
       const request: ResourceProvider['request'] = (message, execution) =>
         this.#use({ server, signal: execution.signal }, (client) => client.resources?.request(message, execution))
-      if (resources) wanted.set(`resources of ${server}`, () => resources.register(server, { request }))
+      if (registry) want('read_mcp_resource', server, unlisted, () => registry.register(server, { request }))
     }
     return this.#hold(wanted)
   }

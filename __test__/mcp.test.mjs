@@ -1,0 +1,238 @@
+// MCP servers on demand: real servers over both transports, and servers that misbehave.
+import assert from 'node:assert/strict'
+import { once } from 'node:events'
+import { existsSync, readFileSync } from 'node:fs'
+import { createServer } from 'node:net'
+import { join } from 'node:path'
+import { after, before, test } from 'node:test'
+import { fileURLToPath } from 'node:url'
+import {
+  IS_OLDEST_DSH,
+  makeHome,
+  startHost,
+  startProcess,
+  subagent,
+  until,
+  writeFile,
+  writeSkill,
+} from './support/index.mjs'
+
+const EVERYTHING = fileURLToPath(import.meta.resolve('@modelcontextprotocol/server-everything/dist/index.js'))
+const MOODY = fileURLToPath(import.meta.resolve('./support/moody-server.mjs'))
+const SECRET = 'planted-s3cret-value'
+
+const home = makeHome({ plugin: true })
+const pidFile = (name) => join(home.home, `${name}.pids`)
+const moody = (name, env, ...tools) => ({
+  name,
+  transport: 'stdio',
+  command: process.execPath,
+  args: [MOODY, ...tools],
+  env: { PIDS: pidFile(name), LABEL: name, API_TOKEN: SECRET, ...env },
+})
+const call = (name, args = {}) => ({ name, args })
+const select = (names, selected = true) => call('mcp_select', { names, selected })
+const isAlive = (pid) => existsSync(`/proc/${pid}`) && !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'))
+const alive = (name) =>
+  existsSync(pidFile(name)) ? readFileSync(pidFile(name), 'utf8').split('\n').filter(Number).filter(isAlive) : []
+const gone = (name) => until(() => alive(name).length === 0, `every process of ${name} to end`)
+
+let host
+const row = async (name, query = '') => (await host.api(`/mcp${query}`)).servers.find((server) => server.name === name)
+const reaches = (name, status) => until(async () => (await row(name))?.status === status, `${name} to be ${status}`)
+async function add(server) {
+  const saved = await host.api('/mcp/save', { server })
+  assert.ok(saved.ok, saved.error)
+  await until(async () => (await row(server.name)).tools, `${server.name} to be learnt`)
+}
+
+before(async () => {
+  writeFile(join(home.store, 'mcp.json'), JSON.stringify({ servers: [moody('small')] }))
+  host = await startHost(home, { DSH_PERMISSION_MODE: 'danger-full-access' })
+})
+after(() => host.stop())
+
+test('tools that fit are offered up front, and no process runs until one is called', async () => {
+  await until(async () => (await row('small')).tools, 'the server to be learnt')
+  await gone('small')
+  const [first, second] = [await host.newSession(), await host.newSession()]
+  assert.ok((await host.turn(first, 'hello')).requests[0].toolNames.includes('mcp__small__count'))
+  assert.deepEqual(alive('small'), [])
+  assert.deepEqual((await host.turn(first, 'count', [call('mcp__small__count')])).results, ['count 1'])
+  const shared = await host.turn(second, 'count', [call('mcp__small__count'), call('mcp__small__breed')])
+  assert.equal(shared.results[0], 'count 2')
+
+  const deselected = await host.turn(first, 'done', [select(['small'], false)])
+  assert.ok(!deselected.requests[1].toolNames.includes('mcp__small__count'))
+  assert.equal(alive('small').length, 3)
+  await host.rpc('workspace/archiveSession', { request: { sessionId: second } })
+  await gone('small')
+  const again = await host.turn(first, 'again', [select(['mcp__small__count']), call('mcp__small__count')])
+  assert.match(again.results[1], /started anew.*count 1/s)
+})
+
+test('a real server over budget is found, selected and called, per conversation', async () => {
+  await host.api('/settings/save', { settings: { catalogBudget: 300 } })
+  await add({ name: 'everything', command: process.execPath, args: [EVERYTHING, 'stdio'] })
+  writeSkill(home.skills, 'adder', { requires: { mcp: ['everything', 'linear'] } })
+  const id = await host.newSession()
+  const { requests, results } = await host.turn(id, 'What is the sum of two numbers? Use get-sum.', [
+    call('skill_query', { query: 'add two numbers', kind: 'mcp' }),
+    call('skill', { name: 'adder' }),
+    select(['mcp__everything__get-sum', 'mcp__everything__get-tiny-image']),
+    call('mcp__everything__get-sum', { a: 2, b: 3 }),
+    call('mcp__everything__get-tiny-image'),
+    call('mcp__everything__echo', { message: 'not selected' }),
+    subagent('add', [call('mcp__everything__get-sum', { a: 4, b: 5 })]),
+  ])
+  assert.deepEqual(
+    requests[0].toolNames.filter((name) => name.includes('mcp')),
+    ['mcp_select'],
+  )
+  assert.match(requests[0].text, /- `everything`: \d+ tools.*may fit this request.*`mcp__everything__get-sum`/s)
+  assert.equal(JSON.parse(results[0]).tools[0].name, 'mcp__everything__get-sum')
+  assert.match(results[1], /Not ready: the MCP server linear is not defined.*mcp_select\({"names":\["everything"\]/s)
+  assert.match(results[3], /is 5/)
+  assert.match(JSON.stringify(requests[5].body.messages), /"type":"image(_url)?"|does not declare image input/)
+  assert.match(results[5], /unknown tool/i)
+  assert.match(JSON.stringify(requests.at(-1).body), /Background subagent/)
+  assert.ok(!(await host.turn(await host.newSession(), 'hi')).requests[0].toolNames.join().includes('mcp__'))
+  const selected = (await row('everything', `?sessionId=${id}`)).tools.filter((tool) => tool.selected)
+  assert.deepEqual(
+    selected.map(({ name }) => name),
+    ['get-sum', 'get-tiny-image'],
+  )
+
+  if (!IS_OLDEST_DSH) {
+    const listed = await host.turn(id, 'resources', [call('list_mcp_resources', { server: 'everything' })])
+    assert.match(listed.results[0], /"uri":/)
+    assert.equal(listed.requests[1].text.split('### MCP server: everything').length, 2)
+  }
+
+  await host.restart()
+  const resumed = await host.turn(id, 'back', [call('mcp__everything__get-sum', { a: 1, b: 1 })])
+  assert.match(resumed.results[0], /started anew.*is 2/s)
+  assert.equal(resumed.requests[0].text.split('MCP servers (find').length, 2)
+})
+
+test('a sub-agent has the tools of its parent', async () => {
+  const turn = await host.turn(await host.newSession(), 'go', [
+    select(['small']),
+    subagent('count', [call('mcp__small__count')]),
+  ])
+  assert.match(turn.children[0].results[0], /^count \d/)
+})
+
+test('in the ptc preset a selected tool is called from code, and the system prompt stays', async () => {
+  const run = (code) => call('run_code', { code, description: 'Run it' })
+  const { requests, results } = await host.turn(await host.newSession({ agentPreset: 'ptc' }), 'go', [
+    run("return await tools.mcp_select({ names: ['mcp__everything__echo'], selected: true })"),
+    run("return await tools.mcp__everything__echo({ message: 'from code' })"),
+  ])
+  assert.match(results[1], /Echo: from code/)
+  assert.match(requests[1].text, /`mcp__everything__echo`: .*Arguments: {/)
+  assert.ok(requests[2].text.startsWith(requests[0].text))
+  assert.equal(requests[2].text.split('mcp__everything__echo`').length, 2)
+})
+
+test('streamable HTTP', async (t) => {
+  const probe = createServer().listen(0, '127.0.0.1')
+  await once(probe, 'listening')
+  const { port } = probe.address()
+  await once(probe.close(), 'close')
+  const server = startProcess(process.execPath, [EVERYTHING, 'streamableHttp'], {
+    env: { ...process.env, PORT: `${port}` },
+  })
+  t.after(() => server.stop())
+  await until(() => server.log().includes('listening'), 'the HTTP server')
+  await add({ name: 'web', transport: 'streamable-http', url: `http://127.0.0.1:${port}/mcp` })
+  const turn = await host.turn(await host.newSession(), 'go', [
+    select(['web']),
+    call('mcp__web__echo', { message: 'hi' }),
+  ])
+  assert.equal(turn.results[1], 'Echo: hi')
+  await host.api('/mcp/delete', { name: 'web' })
+})
+
+test('foo and foo__bar are told apart, and a disabled tool is gone', async () => {
+  const long = `a.${'long'.repeat(20)}`
+  await Promise.all([add(moody('foo', {}, 'bar__x', long)), add(moody('foo__bar', { MOOD: 'flood' }, 'x'))])
+  const idOf = async (server, tool) => (await row(server)).tools.find(({ name }) => name === tool).id
+  const ids = [await idOf('foo', 'bar__x'), await idOf('foo__bar', 'x'), await idOf('foo', long)]
+  const disable = async () => {
+    await host.api('/mcp/tool', { name: 'foo', tool: 'bar__x', enabled: false })
+    return call(ids[0])
+  }
+  const { requests, results } = await host.turn(await host.newSession(), 'go', [
+    select(['foo', 'foo__bar']),
+    ...ids.map((id) => call(id)),
+    disable,
+    call('skill_query', { query: ids[0] }),
+  ])
+  assert.deepEqual(results.slice(1, 4), ['bar__x of foo', 'x of foo__bar', `${long} of foo`])
+  assert.match(results[4], /turned off/)
+  assert.ok(!requests.at(-1).toolNames.includes(ids[0]))
+  assert.ok(!results[5].includes(`"${ids[0]}"`))
+})
+
+test('a changed tool list, a crash and an error', async () => {
+  const grown = async () => {
+    await until(async () => (await row('small')).tools.some(({ name }) => name === 'grown'), 'the new list')
+    return call('mcp__small__count')
+  }
+  const { results } = await host.turn(await host.newSession(), 'go', [
+    select(['small']),
+    call('mcp__small__grow'),
+    grown,
+    ...['grown', 'fail', 'die', 'count'].map((name) => call(`mcp__small__${name}`)),
+  ])
+  assert.equal(results[3], 'new tool')
+  assert.match(results[4], /refused \*\*\*/)
+  assert.match(results[6], /started anew.*count 1/s)
+})
+
+test('a failing server changes only its own status, and shows its stderr without secrets', async () => {
+  await host.api('/mcp/save', { server: moody('broken', { MOOD: 'crash' }) })
+  await host.api('/mcp/save', { server: { name: 'absent', command: 'no-such-command' } })
+  await Promise.all([reaches('broken', 'failed'), reaches('absent', 'failed')])
+  assert.equal((await row('broken')).stderr, 'cannot sign in with ***')
+  assert.match((await row('absent')).stderr, /no-such-command is not an executable file/)
+  const { results } = await host.turn(await host.newSession(), 'go', [select(['broken'])])
+  assert.match(results[0], /did not start.*cannot sign in with \*\*\*/s)
+  assert.equal((await row('small')).status, 'running')
+  assert.ok(!(JSON.stringify(await host.api('/mcp')) + host.log()).includes(SECRET))
+})
+
+test('a test uses the edited definition beside the live server, and has a time limit', async () => {
+  const hanging = host.api('/mcp/test', { server: moody('stuck', { MOOD: 'hang' }) })
+  const live = alive('small')
+  const { test: edited } = await host.api('/mcp/test', { server: { ...(await row('small')), args: [MOODY, 'extra'] } })
+  assert.ok(edited.tools.some(({ name }) => name === 'extra'), JSON.stringify(edited))
+  assert.ok(live.every(isAlive))
+  assert.ok((await host.api('/mcp/reconnect', { name: 'small' })).test.ok)
+  await until(() => !live.some(isAlive), 'the old process to end')
+  assert.match((await hanging).test.error, /no answer within 15 s/)
+  await gone('stuck')
+})
+
+test("a project's server runs only once trusted, and only there", async () => {
+  writeFile(join(home.workspace, '.dsh/mcp.json'), JSON.stringify({ servers: [moody('own')] }))
+  const id = await host.newSession()
+  assert.match((await host.turn(id, 'go', [select(['own'])])).results[0], /no MCP tool or server/)
+  const { digest } = await row('own', `?sessionId=${id}`)
+  assert.equal((await host.api('/mcp/test', { server: moody('own'), cwd: home.workspace })).code, 'untrusted')
+  assert.ok(!existsSync(pidFile('own')))
+  assert.ok((await host.api('/mcp/trust', { name: 'own', digest, cwd: home.workspace })).ok)
+  assert.equal((await host.turn(id, 'go', [select(['own']), call('mcp__own__count')])).results[1], 'count 1')
+  const elsewhere = await host.turn(await host.newSession({ cwd: home.dshHome }), 'go', [select(['own'])])
+  assert.match(elsewhere.results[0], /no MCP tool or server/)
+})
+
+test('a pinned server always runs, and nothing outlives a killed DSH', async () => {
+  await add({ ...moody('pinned'), pinned: true })
+  await reaches('pinned', 'running')
+  await host.turn(await host.newSession(), 'go', [call('mcp__pinned__breed')])
+  assert.equal(alive('pinned').length, 3)
+  await host.stop('SIGKILL')
+  await Promise.all(['pinned', 'small', 'own'].map(gone))
+})
