@@ -49,12 +49,14 @@ impl Offer {
         let cli_lines = notes::clis(&clis, !toolbox.servers.is_empty(), &mut room);
 
         let unpinned = || toolbox.servers.iter().filter(|served| !served.is_pinned());
-        let all_fit = unpinned().all(|served| served.knowledge.is_some())
-            && unpinned().map(|served| self.server_tokens(served)).sum::<usize>() <= room;
+        let all_fit = unpinned().map(|served| self.server_tokens(served)).sum::<usize>() <= room;
+        let fits = |served: &Served| all_fit && served.knowledge.is_some();
         // What a conversation was given stays, so that its prompt cache and its plans survive a new server.
         let is_up_front =
-            |served: &&Served| served.is_pinned() || all_fit || self.kept_up_front.contains(served.name());
+            |served: &&Served| served.is_pinned() || fits(served) || self.kept_up_front.contains(served.name());
         let (up_front, others): (Vec<&Served>, Vec<&Served>) = toolbox.servers.iter().partition(is_up_front);
+        let spent = up_front.iter().filter(|served| !served.is_pinned()).map(|served| self.server_tokens(served));
+        let room = room.saturating_sub(spent.sum());
         let up_front: BTreeSet<&str> = up_front.into_iter().map(Served::name).collect();
         let others: Vec<Note> = others.into_iter().map(|served| self.server_note(served)).collect();
         let is_on = |tool: &&Tool| self.choice(tool).unwrap_or(up_front.contains(toolbox.servers[tool.server].name()));

@@ -50,8 +50,9 @@ impl Target {
 /// An active server.
 pub struct Served {
     pub target: Target,
-    /// `None` until it has been learnt.
+    /// Until an edited definition is learnt, what was known before the edit stands in.
     pub knowledge: Option<Arc<Knowledge>>,
+    pub is_learnt: bool,
     /// Its part of `Toolbox::tools`.
     pub tools: Range<usize>,
 }
@@ -145,7 +146,8 @@ impl App {
         if let Some(current) = built.get(&key).filter(is_current) {
             return current.toolbox.clone();
         }
-        let toolbox = Arc::new(self.build_toolbox(&servers, clis, project));
+        let before = built.get(&key).map(|built| built.toolbox.clone()).unwrap_or_default();
+        let toolbox = Arc::new(self.build_toolbox(&servers, clis, project, &before));
         if built.len() > limits::OPEN_WORKSPACES {
             built.clear();
         }
@@ -159,7 +161,13 @@ impl App {
         std::iter::once(None).chain(projects.iter().map(|path| Some(&**path))).map(|p| self.toolbox(p)).collect()
     }
 
-    fn build_toolbox(&self, servers: &[Server], clis: Arc<Vec<Announced>>, project: Option<&Path>) -> Toolbox {
+    fn build_toolbox(
+        &self,
+        servers: &[Server],
+        clis: Arc<Vec<Announced>>,
+        project: Option<&Path>,
+        before: &Toolbox,
+    ) -> Toolbox {
         let mut active: Vec<&Server> = servers.iter().filter(|server| server.is_active()).collect();
         active.sort_by_key(|server| &server.definition.name);
         let mut toolbox = Toolbox { clis, ..Toolbox::default() };
@@ -168,7 +176,9 @@ impl App {
         for server in active {
             let (target, first) = (Target::new(server, project), toolbox.tools.len());
             let Definition { name, description, pinned, disabled_tools, .. } = &server.definition;
-            let knowledge = self.connections.knowledge.get(target.identity);
+            let learnt = self.connections.knowledge.get(target.identity);
+            let is_learnt = learnt.is_some();
+            let knowledge = learnt.or_else(|| before.server(name)?.knowledge.clone());
             let about = format!("{description:?}{:?}", knowledge.as_ref().map(|k| (&k.instructions, k.has_resources)));
             for known in knowledge.iter().flat_map(|knowledge| &knowledge.tools) {
                 // Disabled tools take their names too, so that disabling one never renames another.
@@ -181,7 +191,7 @@ impl App {
                 }
             }
             content += &format!("{}{pinned}{about}", target.key);
-            toolbox.servers.push(Served { target, knowledge, tools: first..toolbox.tools.len() });
+            toolbox.servers.push(Served { target, knowledge, is_learnt, tools: first..toolbox.tools.len() });
         }
         content.extend(toolbox.clis.iter().flat_map(|cli| [&*cli.name, &cli.command, &cli.purpose, &cli.help]));
         Toolbox { digest: xxh3_64(content.as_bytes()), ..toolbox }

@@ -82,7 +82,7 @@ export class Pool {
     })
     for (const key of stop) {
       const { connection, uses } = seen.get(key) ?? {}
-      if (connection?.uses === uses) await connection?.end()
+      if (connection?.uses === uses || start.includes(key)) await connection?.end()
     }
     if (!this.#closed) for (const key of start) this.#connection(key)
   }

@@ -1,6 +1,7 @@
 //! The product through its operations, in real temporary homes.
 
 mod library;
+mod pool;
 mod selection;
 mod store;
 

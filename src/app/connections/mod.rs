@@ -77,8 +77,10 @@ struct Connection {
     up_since: Option<Instant>,
     /// The conversations that keep it running.
     users: foldhash::HashSet<String>,
-    /// Somebody is waiting for a fresh start.
+    /// A fresh start is wanted, and no plan has ordered it yet.
     requested: bool,
+    /// Somebody is waiting for `outcome`.
+    awaited: bool,
     /// How the last start ended. Taken away when a new one is requested.
     outcome: Option<Outcome>,
     is_test: bool,
@@ -94,6 +96,7 @@ impl Table {
             up_since: None,
             users: foldhash::HashSet::default(),
             requested: false,
+            awaited: false,
             outcome: None,
             is_test: false,
         })
@@ -136,7 +139,6 @@ impl App {
     pub fn start_connection(&self, key: &str, launcher: &[String]) -> Result<(Map<String, Value>, Duration)> {
         let mut table = self.connections.table.lock();
         let connection = table.get(key)?;
-        connection.requested = false;
         let (config, started) = Started::prepare(self, &connection.target, launcher)?;
         connection.started = Some(started);
         Ok((config, if connection.is_test { TEST_TIME } else { START_TIME }))
@@ -168,6 +170,7 @@ impl App {
             _ => {}
         }
         if before == Status::Starting {
+            connection.awaited = false;
             connection.outcome = Some(Outcome { health: connection.health.clone(), knowledge: learnt });
         }
         self.connections.reported.notify_all();
@@ -195,7 +198,7 @@ impl App {
             return Err(no_host());
         }
         let connection = table.entry(target);
-        connection.outcome = None;
+        (connection.outcome, connection.awaited) = (None, true);
         (connection.requested, connection.is_test) = (connection.health.status != Status::Starting, is_test);
         self.events.changed("connections");
         let is_pending =

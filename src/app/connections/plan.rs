@@ -12,6 +12,8 @@ use crate::app::toolbox::Served;
 
 pub const IDLE_TIME: Duration = Duration::from_secs(3600);
 const LEARNT_AT_ONCE: usize = 3;
+/// After this, a server that hangs no longer keeps the others waiting.
+const LEARNING_SLOT: Duration = Duration::from_secs(5);
 const PINNED_RETRY: Duration = Duration::from_secs(60);
 
 /// What only the shim knows.
@@ -43,7 +45,7 @@ impl App {
             table.entry(&served.target);
         }
         let is_open = |key: &str| host.open.iter().any(|open| open == key);
-        table.by_key.retain(|key, c| wanted.contains_key(&**key) || is_open(key) || c.requested || c.is_test);
+        table.by_key.retain(|key, c| wanted.contains_key(&**key) || is_open(key) || c.awaited || c.is_test);
 
         let mut plan = Plan::default();
         for key in &host.open {
@@ -52,14 +54,20 @@ impl App {
                 plan.stop.push(key.clone());
             }
         }
-        plan.start.extend(table.by_key.iter().filter(|(_, c)| c.requested).map(|(key, _)| key.clone()));
-        let is_being_learnt = |key: &&String| wanted.get(&***key).is_some_and(|served| served.knowledge.is_none());
+        for (key, connection) in &mut table.by_key {
+            plan.start.extend(std::mem::take(&mut connection.requested).then(|| key.clone()));
+        }
+        let is_being_learnt = |key: &&String| {
+            let is_prompt =
+                |c: &Connection| c.health.status != Status::Starting || now < c.health_since + LEARNING_SLOT;
+            wanted.get(&***key).is_some_and(|served| !served.is_learnt) && table.by_key.get(*key).is_some_and(is_prompt)
+        };
         let mut learning = host.open.iter().filter(is_being_learnt).count();
         for served in all().filter(|served| !is_open(&served.target.key)) {
             let connection = table.entry(&served.target);
             let has_failed = connection.health.status == Status::Failed;
             let for_pin = served.is_pinned() && (!has_failed || now > connection.health_since + PINNED_RETRY);
-            let to_learn = served.knowledge.is_none() && !has_failed && learning < LEARNT_AT_ONCE;
+            let to_learn = !served.is_learnt && !has_failed && learning < LEARNT_AT_ONCE;
             if (for_pin || to_learn) && !plan.start.contains(&served.target.key) {
                 learning += usize::from(to_learn);
                 plan.start.push(served.target.key.clone());
@@ -75,7 +83,7 @@ impl App {
         };
         connection.users.retain(|id| host.busy.contains(id) || is_still_using(id));
         let is_needed = |served: &Served| served.is_pinned() || connection.health.status != Status::Running;
-        !connection.requested && (connection.is_test || !connection.users.is_empty() || served.is_some_and(is_needed))
+        !connection.requested && (connection.awaited || !connection.users.is_empty() || served.is_some_and(is_needed))
     }
 
     /// The shim has ended every connection.

@@ -1,0 +1,68 @@
+use std::time::Instant;
+
+use serde_json::{Value, json};
+
+use super::tool;
+use crate::app::connections::plan::{HostState, IDLE_TIME};
+use crate::testing::{Home, column};
+
+fn define(home: &Home, servers: &[(&str, &str)]) {
+    let rows: Vec<Value> = servers.iter().map(|(name, command)| json!({ "name": name, "command": command })).collect();
+    home.write(".dsh/S-M-C/mcp.json", json!({ "servers": rows }).to_string());
+}
+
+/// Plays the shim: every server that the plan starts reports one tool, unless it is named `bad`.
+fn learn(home: &Home) -> Vec<String> {
+    let keys = home.app.plan_connections(&HostState::default(), Instant::now()).start;
+    for key in &keys {
+        let name = format!("mcp__{}__ping", key.rsplit_once('-').unwrap().0);
+        let ping = json!({ "name": name, "ownName": "ping", "description": "", "parameters": {}, "outputSchema": {} });
+        let knowledge = json!({ "tools": [ping], "instructions": "", "hasResources": false });
+        let running = json!({ "key": key, "status": "running", "knowledge": knowledge });
+        home.call(
+            "pool.report",
+            if key.starts_with("bad-") { json!({ "key": key, "status": "failed" }) } else { running },
+        );
+    }
+    keys
+}
+
+fn kit(home: &Home) -> Value {
+    home.call("conversation.tools", json!({ "sessionId": "s1", "byCode": false }))["kit"]["tools"].clone()
+}
+
+#[test]
+fn servers_are_learnt_a_few_at_a_time_and_once() {
+    let mut home = Home::new();
+    define(&home, &[("a", "x"), ("b", "x"), ("c", "x"), ("d", "x")]);
+    assert_eq!([learn(&home).len(), learn(&home).len()], [3, 1]);
+    home.restart();
+    assert_eq!(learn(&home).len(), 0);
+}
+
+#[test]
+fn neither_a_failing_server_nor_an_edit_takes_tools_away() {
+    let home = Home::new();
+    define(&home, &[("bad", "x"), ("good", "x")]);
+    learn(&home);
+    assert_eq!(column(&kit(&home), "id"), ["mcp__good__ping"]);
+    define(&home, &[("bad", "x"), ("good", "edited")]);
+    assert_eq!(column(&kit(&home), "id"), ["mcp__good__ping"]);
+    assert_eq!(learn(&home).len(), 1);
+}
+
+#[test]
+fn a_server_stops_after_an_idle_hour_but_never_during_a_turn() {
+    let home = Home::new();
+    define(&home, &[("a", "x")]);
+    let open = learn(&home);
+    kit(&home);
+    tool(&home, "mcp.prepare", json!({ "names": ["a"], "selected": true }));
+    let stops = |busy: &[&str], now: Instant| {
+        let host =
+            HostState { open: open.clone(), busy: busy.iter().map(|id| id.to_string()).collect(), archived: vec![] };
+        !home.app.plan_connections(&host, now).stop.is_empty()
+    };
+    let (now, later) = (Instant::now(), Instant::now() + IDLE_TIME);
+    assert_eq!([stops(&[], now), stops(&["s1"], later), stops(&[], later)], [false, false, true]);
+}
