@@ -94,7 +94,8 @@ pub fn get(app: &App, target: Target) -> Result<SelectionAnswer> {
     let slugs: foldhash::HashMap<&str, &str> = (offer.snapshot.skills.iter())
         .flat_map(|skill| skill.ids().filter(|id| **id != *skill.slug).map(|id| (id, &*skill.slug)))
         .collect();
-    let as_slugs = |ids: &BTreeSet<String>| ids.iter().map(|id| slugs.get(&**id).map_or(&**id, |s| s).into()).collect();
+    let as_slug = |id: &String| slugs.get(&**id).copied().or(id.split('@').next()).unwrap_or_default().to_owned();
+    let as_slugs = |ids: &BTreeSet<String>| ids.iter().map(as_slug).collect();
     let default = &offer.selection.contexts.default;
     let session = offer.selection.session.clone().unwrap_or_default();
     let injected = offer.snapshot.skills.iter().filter(|skill| offer.selection.injects(skill));

@@ -14,6 +14,7 @@ use super::toolbox::Served;
 use crate::skills::scan::Found;
 use crate::skills::skill;
 use crate::skills::snapshot::Snapshot;
+use crate::store::contexts::Session;
 
 /// Skills of DSH's own and of other plugins.
 pub type Provided = Vec<(skill::Source, Arc<Found>)>;
@@ -46,6 +47,8 @@ pub struct Setting {
     pub provided: Arc<Provided>,
     /// The servers whose tools it has had up front.
     pub up_front: Arc<BTreeSet<String>>,
+    /// Its parent's difference, which holds even while it cannot be saved.
+    pub inherited: Option<Arc<Session>>,
     /// Its preset calls tools from code.
     pub by_code: bool,
     pub last_active: Option<Instant>,

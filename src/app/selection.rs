@@ -1,5 +1,6 @@
 //! Which skills a conversation may load: `default ∪ on \ off`, of those that are linked.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -8,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::skills::skill::Skill;
 use crate::store::contexts::{Contexts, DEFAULT_ID, DefaultSet, Session};
+use crate::store::lock::Lock;
 use crate::store::old_contexts;
 
 pub struct Selection {
@@ -76,7 +78,8 @@ pub fn check_session_id(id: &str) -> Result<()> {
 impl App {
     pub fn selection(&self, id: &str) -> Selection {
         let contexts = self.contexts.get();
-        Selection { session: contexts.sessions.get(id).cloned(), contexts }
+        let session = contexts.sessions.get(id).cloned().or_else(|| self.conversations.setting(id).inherited);
+        Selection { session, contexts }
     }
 
     /// Changes `contexts.json` under the lock. `change` is given the time.
@@ -122,9 +125,8 @@ impl App {
             let is_older = |row: &&Arc<Session>| row.updated_at.as_deref().is_none_or(|at| at <= created_at);
             contexts.sessions.get(parent).filter(is_older).filter(|_| !contexts.sessions.contains_key(id)).cloned()
         };
-        if inheritance(&self.contexts.get()).is_none() {
-            return Ok(());
-        }
+        let Some(inherited) = inheritance(&self.contexts.get()) else { return Ok(()) };
+        self.conversations.get_or_open(id).setting.lock().inherited = Some(inherited);
         self.change_contexts(id, |contexts, now| {
             if let Some(row) = inheritance(contexts) {
                 let (parent, updated_at) = (Some(parent.to_owned()), Some(now.to_owned()));
@@ -136,7 +138,14 @@ impl App {
     /// Folds in the selection files that early dsh-s-m-c-center versions kept in this workspace.
     pub fn fold_old_contexts(&self, workspace: &Path) {
         if self.contexts.strict().is_ok_and(|contexts| old_contexts::is_pending(&contexts, workspace)) {
-            let fold = |contexts: &mut Contexts| Ok(old_contexts::fold(contexts, workspace));
+            // One that arrived after our first write, or names no skill of the user's, came with a clone.
+            let snapshot = self.library.snapshot(None);
+            let is_users = |file: &Path, slugs: &BTreeSet<String>| {
+                let written = fs_err::metadata(file).and_then(|file| file.modified());
+                written.is_ok_and(|at| Lock::first_taken(&self.layout.store).is_none_or(|first| at <= first))
+                    && slugs.iter().any(|slug| snapshot.find(slug).is_some())
+            };
+            let fold = |contexts: &mut Contexts| Ok(old_contexts::fold(contexts, workspace, is_users));
             if let Err(problem) = self.lock().and_then(|lock| self.contexts.update(&lock, fold)).flatten() {
                 self.report(problem);
             }

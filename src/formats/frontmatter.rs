@@ -111,6 +111,14 @@ pub fn read(yaml: &str, first_line: usize) -> (Fields, Option<Error>) {
     (fields, Some(Error::conflict("repaired-yaml", message).on_line(first_line + line)))
 }
 
+/// The restrictions near the top of a file whose fences were not recognised.
+pub fn stray_restrictions(text: &str) -> Fields {
+    const TOP_LINES: usize = 60;
+    let is_restriction = |line: &&str| key_and_value(line).is_some_and(|(key, _)| RESTRICTION_KEYS.contains(&key));
+    let lines: Vec<&str> = text.split(['\r', '\n']).take(TOP_LINES).filter(is_restriction).map(str::trim).collect();
+    read(&lines.join("\n"), 1).0
+}
+
 /// One top-level key with the lines below it, respelt so that it can be parsed alone.
 pub struct Block<'a> {
     pub key: &'a str,

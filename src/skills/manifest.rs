@@ -36,7 +36,10 @@ impl Manifest {
     /// `fallback_name` is the folder's, or a flat file's own.
     pub fn parse(text: &str, fallback_name: &str) -> Result<Self> {
         let parts = frontmatter::split(text)?;
-        let (fields, repair) = parts.yaml.map(|yaml| frontmatter::read(yaml, parts.first_line)).unwrap_or_default();
+        let (fields, repair) = match parts.yaml {
+            Some(yaml) => frontmatter::read(yaml, parts.first_line),
+            None => (frontmatter::stray_restrictions(text), None),
+        };
         let mut notes = Notes { yaml: parts.yaml.unwrap_or_default(), first_line: parts.first_line, all: Vec::new() };
         notes.all.extend(repair);
         let (model_invocable, user_invocable) = invocability(&fields, &mut notes);

@@ -51,7 +51,7 @@ pub enum Level {
 pub struct Skill {
     /// Unique in its snapshot. A workspace's namesake takes the plain slug from a user's skill.
     pub slug: Arc<str>,
-    /// What the store's records call it: the same in every workspace, and nearly always the slug.
+    /// What the store's records call it: the same in every workspace. A project's skill has `<slug>@<project>`.
     pub key: Arc<str>,
     /// Other ids under which records may hold it, from dsh-s-m-c-center.
     pub aliases: Vec<String>,

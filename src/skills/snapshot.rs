@@ -10,7 +10,7 @@ use foldhash::HashMap;
 
 use super::ledger::Registry;
 use super::scan::{Found, Shelf};
-use super::skill::{Group, Skill, Source};
+use super::skill::{Group, Level, Skill, Source};
 use super::slug;
 use crate::INDEX_SKILL;
 use crate::error::Error;
@@ -145,17 +145,18 @@ impl Snapshot {
         claims.sort_by_key(Claim::precedence);
         let inherited = self.skills.len();
         let mut holders: HashMap<Arc<str>, usize> = self.skills.iter().map(|s| s.slug.clone()).zip(0..).collect();
+        let owned_key = |skill: &Skill| Arc::from(format!("{}@{}", skill.slug, slug::suffixed("in", owner)));
         let mut losers = Vec::new();
         for Claim { wanted, mut skill } in claims {
             let position = self.skills.len();
             skill.slug = wanted.into();
             match holders.get(&skill.slug).copied() {
                 None if &*skill.slug != INDEX_SKILL => {
-                    skill.key = skill.slug.clone();
+                    skill.key = if skill.level() == Level::Project { owned_key(&skill) } else { skill.slug.clone() };
                     holders.insert(skill.slug.clone(), position);
                 }
-                Some(holder) if holder < inherited && outranks(&skill, &self.skills[holder]) => {
-                    skill.key = format!("{}@{}", skill.slug, slug::suffixed("in", owner)).into();
+                Some(holder) if takes_slug(&skill, &self.skills[holder], holder < inherited, off) => {
+                    skill.key = owned_key(&skill);
                     holders.insert(skill.slug.clone(), position);
                     losers.push(holder);
                 }
@@ -234,7 +235,11 @@ impl Snapshot {
     }
 }
 
-fn outranks(claimant: &Skill, holder: &Skill) -> bool {
+/// Claims come in order of precedence, so a holder from the same batch yields only when it has lost its link:
+/// another installer may have put a newer skill of that name in the link's place.
+fn takes_slug(claimant: &Skill, holder: &Skill, is_inherited: bool, off: &BTreeSet<String>) -> bool {
     let standing = |skill: &Skill| (!skill.in_roots() || !skill.found.stock_loads(), skill.source);
-    standing(claimant) < standing(holder)
+    let has_lost_link =
+        || !holder.in_roots() && !holder.is_in(off) && holder.manifest().digest != claimant.manifest().digest;
+    standing(claimant) < standing(holder) && (is_inherited || (claimant.in_roots() && has_lost_link()))
 }

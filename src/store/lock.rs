@@ -2,7 +2,7 @@
 
 use std::fs::TryLockError;
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use crate::error::{Error, Result};
 use crate::limits;
@@ -14,10 +14,17 @@ pub struct Lock {
     _file: std::fs::File,
 }
 
+const FILE: &str = ".lock";
+
 impl Lock {
+    /// The file is never written after it is made.
+    pub fn first_taken(store: &Path) -> Option<SystemTime> {
+        std::fs::metadata(store.join(FILE)).and_then(|file| file.modified()).ok()
+    }
+
     pub fn acquire(store: &Path) -> Result<Self> {
         files::create_private_dir(store)?;
-        let path = store.join(".lock");
+        let path = store.join(FILE);
         let file = files::open_private(&path)?;
         let deadline = Instant::now() + Duration::from_secs(limits::LOCK_WAIT_SECONDS);
         loop {

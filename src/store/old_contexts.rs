@@ -35,13 +35,19 @@ pub fn is_pending(contexts: &Contexts, workspace: &Path) -> bool {
 
 /// Folds a workspace's files in; where two say something about one id, the newer wins. A broken file is
 /// returned as the error, after the others are in, and leaves the workspace to be read again.
-pub fn fold(contexts: &mut Contexts, workspace: &Path) -> Result<()> {
+/// A default reaches every conversation, so it is taken only if `is_users` says so of its path and slugs.
+pub fn fold(
+    contexts: &mut Contexts,
+    workspace: &Path,
+    is_users: impl Fn(&Path, &BTreeSet<String>) -> bool,
+) -> Result<()> {
     let mut outcome = Ok(());
     let mut files = Vec::new();
     for entry in fs_err::read_dir(folder(workspace))? {
         let path = entry?.path();
         let Some(stem) = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".json")) else { continue };
         match record::read::<OldFile>(&path) {
+            Ok((file, _)) if stem == DEFAULT_ID && !is_users(&path, &file.selected) => {}
             Ok((mut file, _)) => {
                 let id = file.session_id.take().filter(|_| stem != DEFAULT_ID).unwrap_or_else(|| stem.to_owned());
                 files.push((id, file));

@@ -65,6 +65,15 @@ fn namesakes_are_both_addressable_and_a_repair_takes_no_name() {
 }
 
 #[test]
+fn a_stored_skill_without_its_link_leaves_the_name_to_the_one_in_its_place() {
+    let home = Home::new();
+    home.skill(".dsh/S-M-C/skills/tide", "tide", "Old");
+    home.skill(".agents/skills/tide", "tide", "New");
+    assert_eq!(tool(&home, "skill", json!({ "name": "tide" }))["content"], "How to: New");
+    assert_eq!(column(&skills(&home)["items"], "group"), ["native", "stored"]);
+}
+
+#[test]
 fn a_copy_of_the_same_skill_is_offered_once() {
     let home = Home::new();
     home.skill(".dsh/skills/tide", "tide", "Tides");

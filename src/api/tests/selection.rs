@@ -53,6 +53,34 @@ fn turning_off_a_projects_skill_leaves_the_users_namesake() {
 }
 
 #[test]
+fn each_project_has_its_own_switch_for_a_name() {
+    let home = Home::new();
+    home.skill("work/.dsh/skills/deploy", "deploy", "Ours");
+    home.skill("other/.dsh/skills/deploy", "deploy", "Theirs");
+    toggle(&home, "_default", "deploy", false);
+    let theirs = home.call("/contexts/get", json!({ "sessionId": "s2", "cwd": home.path("other") }));
+    assert_eq!((selected(&home, "s1"), &theirs["selection"]["selected"]), (json!([]), &json!(["deploy"])));
+}
+
+#[test]
+fn a_default_that_came_with_a_clone_is_not_folded_in() {
+    let home = home_with(&["a"]);
+    home.write("work/.dsh/S-M-C/contexts/_default.json", r#"{"selected": ["theirs"], "updatedAt": "2026"}"#);
+    home.call("host.workspaces", json!({ "paths": [home.path("work")] }));
+    assert_eq!(selected(&home, "s1"), json!(["a"]));
+}
+
+#[test]
+fn a_child_inherits_while_the_file_is_broken() {
+    let home = home_with(&["a", "b"]);
+    toggle(&home, "s1", "a", false);
+    home.write(".dsh/S-M-C/contexts.json", "{oops");
+    let opening = json!({ "sessionId": "child", "parent": "s1", "createdAt": home.app.now(), "resumed": false });
+    assert_eq!(home.ask("conversation.open", opening)["code"], "broken-record");
+    assert_eq!(selected(&home, "child"), json!(["b"]));
+}
+
+#[test]
 fn the_gate_says_how_to_pass_it() {
     let home = home_with(&["a"]);
     home.skill(".dsh/S-M-C/skills/shelved", "shelved", "Unlinked");

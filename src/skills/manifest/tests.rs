@@ -57,6 +57,14 @@ fn restrictions_hold_beside_broken_yaml_and_when_unreadable() {
 }
 
 #[test]
+fn a_restriction_holds_where_the_fences_are_not_recognised() {
+    let clean = "---\nname: ship\ndisable-model-invocation: true\n---\nBody";
+    for messy in [format!("<!-- note -->\n{clean}"), clean.replace("---", "----"), clean.replace('\n', "\r")] {
+        assert!(!Manifest::parse(&messy, "ship").unwrap().model_invocable, "{messy:?}");
+    }
+}
+
+#[test]
 fn line_ends_and_stray_space_change_nothing() {
     let clean = "---\nname: ship\ndescription: >-\n  Ship\n  builds\n---\nBody\n";
     let read = |text: &str| Manifest { digest: 0, stock_accepts: true, ..Manifest::parse(text, "x").unwrap() };
