@@ -140,10 +140,7 @@ pub struct TakeOverServers {
 }
 
 pub fn take_over(app: &App, input: TakeOverServers) -> Result<Outcome> {
-    let mut outcome = app.change_quickly("mcp-takeover", input.mode.dry_run, |draft| {
+    app.change_quickly("mcp-takeover", input.mode.dry_run, |draft| {
         takeover::take_over(draft, input.profile.as_deref(), input.names.as_deref())
-    })?;
-    outcome.plan.items.sort_by(|a, b| a.slug.cmp(&b.slug));
-    outcome.plan.refused.sort_by(|a, b| a.slug.cmp(&b.slug));
-    Ok(outcome)
+    })
 }

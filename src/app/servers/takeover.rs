@@ -79,23 +79,29 @@ pub fn take_over(draft: &mut Draft, profile: Option<&str>, names: Option<&[Strin
     let (mut taken, mut texts) = (Vec::new(), Vec::new());
     for profile in &profiles {
         let (before, patches) = read_patches(&profile.patch_file)?;
-        let (mut text, found) = (before.clone(), clients(&patches));
-        // From the end, so that the places of the others hold.
-        for one in
-            found.iter().rev().filter(|found| names.is_none_or(|names| names.iter().any(|name| name == found.name())))
-        {
+        let found = clients(&patches);
+        let is_wanted = |found: &&Found| names.is_none_or(|names| names.iter().any(|name| name == found.name()));
+        let carried: Vec<_> =
+            found.iter().filter(is_wanted).map(|one| (one, carry(one, &found, [&patches, &overrides]))).collect();
+        let mut places: Vec<_> = carried.iter().filter_map(|(_, carried)| Some(carried.as_ref().ok()?.0)).collect();
+        // Not so when an entry holds an anchor that is used elsewhere. Only then is each tried by itself.
+        let can_all_go = without(&before, &std::mem::take(&mut places)).is_ok();
+        for (one, carried) in carried {
             draft.attempt(one.name(), |draft| {
-                let mut take = || {
-                    let (place, definition) = carry(one, &found, [&patches, &overrides])?;
-                    let rest = without(&text, place)?;
-                    store(draft, definition, &mut taken)?;
-                    Ok(rest)
+                let take = || {
+                    let (place, definition) = carried?;
+                    if !can_all_go && without(&before, &[place]).is_err() {
+                        return Err(native::cannot_carry("the rest of the file depends on its text"));
+                    }
+                    store(draft, definition, &mut taken).map(|()| place)
                 };
-                text = take().map_err(|error: Error| error.at(&profile.patch_file))?;
+                places.push(take().map_err(|error| error.at(&profile.patch_file))?);
                 Ok(Item::new(one.name(), Verb::Adopt).from(&profile.patch_file))
             });
         }
-        texts.extend((text != before).then_some((profile, text)));
+        if !places.is_empty() {
+            texts.push((profile, without(&before, &places).map_err(|error| error.at(&profile.patch_file))?));
+        }
     }
     // The fallback's entry goes in now: added later, it would stand in the way of an undo.
     let is_any_active = taken.iter().any(|definition| definition.enabled == Some(true))
@@ -119,13 +125,15 @@ fn carry(one: &Found, all: &[Found], layers: [&Value; 2]) -> Result<((usize, usi
     Ok((place, native::definition_of(one.entry)?))
 }
 
-fn without(text: &str, (patch, entry): (usize, usize)) -> Result<String> {
-    let text = yaml::remove(text, &format!("/{patch}/insert"), entry)?;
-    if yaml::parse(&text)?[patch]["insert"] == json!([]) {
-        yaml::remove_emptied(&text, patch, "insert")
-    } else {
-        Ok(text)
-    }
+/// `places` are in the file's order.
+fn without(text: &str, places: &[(usize, usize)]) -> Result<String> {
+    let items: Vec<_> = places.iter().rev().map(|(patch, entry)| (format!("/{patch}/insert"), *entry)).collect();
+    let text = yaml::remove_all(text, &items)?;
+    let patches = yaml::parse(&text)?;
+    let mut emptied: Vec<_> =
+        places.iter().rev().map(|&(patch, _)| patch).filter(|&patch| patches[patch]["insert"] == json!([])).collect();
+    emptied.dedup();
+    yaml::remove_emptied(&text, &emptied, "insert")
 }
 
 /// A server that was handed back finds its old row again, with its pin and its disabled tools.

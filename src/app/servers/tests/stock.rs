@@ -158,3 +158,24 @@ fn only_the_store_that_made_the_fallback_clears_it() {
     first.follow_fallback();
     assert_eq!(home.read(PATCH), TEMPLATE);
 }
+
+#[test]
+fn many_entries_go_at_once_in_any_layout_but_one_whose_anchor_is_used() {
+    let [a, b, c] = ["a", "b", "c"].map(|name| entry(name, ""));
+    let row = |name| json!({ "name": native::CLIENT, "config": { "serverName": name, "command": "x" } });
+    let anchored = format!("- insert:\n{}- id: other\n  config: *shared\n", entry("held", ", env: &shared {}"));
+    let cases = [
+        (format!("- insert:\n{a}{b}# kept\n- insert:\n{c}"), "[]\n# kept\n".to_owned()),
+        (
+            json!([{ "insert": [row("a"), { "id": 1 }, row("b")] }, { "insert": [row("c")] }]).to_string(),
+            r#"[{"insert":[{"id":1}]}]"#.to_owned(),
+        ),
+        (format!("- insert:\n{a}{b}{c}{anchored}"), anchored.clone()),
+    ];
+    for (before, after) in cases {
+        let home = with_profile(&before);
+        home.call("/mcp/takeover", json!({}));
+        assert_eq!(home.active_servers(), ["a", "b", "c"]);
+        assert_eq!(fallback::patched(&home.read(PATCH), false).unwrap(), after);
+    }
+}

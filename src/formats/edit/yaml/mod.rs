@@ -64,37 +64,46 @@ pub fn append(text: &str, item: &Value, comment: Option<&str>) -> Result<String>
 /// Removes item `index` of the list at the JSON pointer `list`, with the comments inside it.
 /// A list that is left empty is written `[]`, because DSH refuses a file with nothing in it.
 pub fn remove(text: &str, list: &str, index: usize) -> Result<String> {
-    let (mark, text) = split_mark(text);
-    let Tree { value: mut expected, lists } = tree(text)?;
-    let values = expected.pointer_mut(list).and_then(Value::as_array_mut);
-    let mut candidates = Vec::new();
-    if let Some((values, place)) = values.zip(lists.get(list).filter(|list| index < list.items.len())) {
-        values.remove(index);
-        candidates.extend(match &place.flow {
-            Some(flow) => Some(without_flow_item(text, flow, &place.items, index)),
-            None => without_block_item(text, place, index),
-        });
-    }
-    Ok(mark.to_owned() + &verified(candidates, parse, &expected)?)
+    remove_all(text, &[(list.to_owned(), index)])
 }
 
-/// Removes the file's item `index`, which holds one field, `field`, that is an empty list. Its comments stay.
-pub fn remove_emptied(text: &str, index: usize, field: &str) -> Result<String> {
+/// The same for many items, with one parse. They come in the reverse of their order in the file.
+pub fn remove_all(text: &str, items: &[(String, usize)]) -> Result<String> {
+    let (mark, text) = split_mark(text);
+    let Tree { value: mut expected, mut lists } = tree(text)?;
+    let edited = items.iter().try_fold(text.to_owned(), |text, (pointer, index)| {
+        let list = lists.get_mut(pointer).filter(|list| *index < list.items.len())?;
+        expected.pointer_mut(pointer)?.as_array_mut()?.remove(*index);
+        let edited = match &list.flow {
+            Some(flow) => without_flow_item(&text, flow, &list.items, *index),
+            None => without_block_item(&text, list, *index)?,
+        };
+        list.items.remove(*index);
+        let later = list.items[*index..].iter_mut().chain(list.flow.as_mut().map(|flow| &mut flow.end));
+        later.for_each(|offset| *offset = *offset + edited.len() - text.len());
+        Some(edited)
+    });
+    Ok(mark.to_owned() + &verified(edited, parse, &expected)?)
+}
+
+/// Removes these items of the file, last first, each of which holds only an empty list at `field`. Comments stay.
+pub fn remove_emptied(text: &str, indexes: &[usize], field: &str) -> Result<String> {
     let (mark, body) = split_mark(text);
     let Tree { value: mut expected, lists } = tree(body)?;
-    let root = lists.get("").filter(|root| root.flow.is_none());
-    let Some(dash) = root.and_then(|root| dash_before(body, *root.items.get(index)?)) else {
-        return remove(text, "", index);
-    };
-    let inner = lists.get(&format!("/{index}/{field}")).and_then(|list| list.flow.as_ref());
-    let lines = line_start(body, dash)..line_end(body, inner.map_or(dash, |inner| inner.end));
-    let kept: String = body[lines.clone()].split_inclusive('\n').filter(|line| is_filler(line)).collect();
-    let start = lines.start;
-    let edited = remove_or_empty(body, lines, root.is_some_and(|root| root.items.len() == 1));
-    expected.as_array_mut().into_iter().for_each(|items| _ = items.remove(index));
-    let start = start.min(edited.len());
-    let edited = if kept.is_empty() { edited } else { insert_lines(&edited, start, &kept.replace("\r\n", "\n")) };
-    verified([edited], parse, &expected).map(|edited| mark.to_owned() + &edited).or_else(|_| remove(text, "", index))
+    let edited = indexes.iter().try_fold(body.to_owned(), |text, &index| {
+        let root = lists.get("").filter(|root| root.flow.is_none())?;
+        let dash = dash_before(&text, *root.items.get(index)?)?;
+        let inner = lists.get(&format!("/{index}/{field}"))?.flow.as_ref()?;
+        let lines = line_start(&text, dash)..line_end(&text, inner.end);
+        let kept: String = text[lines.clone()].split_inclusive('\n').filter(|line| is_filler(line)).collect();
+        let values = expected.as_array_mut()?;
+        values.remove(index);
+        let edited = remove_or_empty(&text, lines.clone(), values.is_empty());
+        let (start, kept) = (lines.start.min(edited.len()), kept.replace("\r\n", "\n"));
+        Some(if kept.is_empty() { edited } else { insert_lines(&edited, start, &kept) })
+    });
+    let whole = || remove_all(text, &indexes.iter().map(|&index| (String::new(), index)).collect::<Vec<_>>());
+    verified(edited, parse, &expected).map(|edited| mark.to_owned() + &edited).or_else(|_| whole())
 }
 
 fn without_block_item(text: &str, list: &List, index: usize) -> Option<String> {
