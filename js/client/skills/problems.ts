@@ -60,6 +60,8 @@ explainProblems({
   'escaping-path': ['A path in it leads outside.', '其中有路径指向外部。'],
   'source-changed': ['The source has changed. Look at it again.', '来源已有变化，请重新查看。'],
   'already-installed': ['It is already installed.', '它已经安装过了。'],
+  'lfs-pointer': ['A file kept in Git LFS was not fetched.', '存放在 Git LFS 中的文件没有下载。'],
+  'no-source': ['It was not installed from a source.', '它不是从某个来源安装的。'],
   renamed: ['Its name is taken, so it gets another.', '名称已被占用，因此改用其他名称。'],
   conflict: ['You and the source both changed this file.', '你和来源都修改了这个文件。'],
   unlinked: ['It loads only once it is available.', '设为可用后才能加载。'],

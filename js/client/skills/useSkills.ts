@@ -5,7 +5,7 @@ import { useViewer } from '../core/viewer.ts'
 
 const ROW_HEIGHT = 56
 /** The window moves in steps of this many rows, a step ahead of the view. */
-const STEP = 15
+const STEP = 8
 
 /** The rows near the view, out of all that pass `filter`. Spread `list` on a `VirtualList`. */
 export function useSkills(filter: SkillFilter) {

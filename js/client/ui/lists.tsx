@@ -4,7 +4,7 @@ import { Button } from './controls.tsx'
 import { common } from './text.ts'
 
 /** Rows beyond each edge, so that scrolling and Tab always find the next one. */
-const OVERSCAN = 6
+const OVERSCAN = 4
 
 interface VirtualProps<Item> {
   label: string
@@ -26,10 +26,11 @@ export function VirtualList<Item>(props: VirtualProps<Item>) {
   const { label, rowHeight, items, keyOf, offset = 0, total = items.length, busy, onScroll, children } = props
   const ref = useRef<HTMLUListElement>(null)
   const [first, setFirst] = useState(0)
-  const count = Math.ceil(innerHeight / rowHeight) + 2 * OVERSCAN
+  const [end, setEnd] = useState(0)
 
   function measure() {
     const top = ref.current?.getBoundingClientRect().top ?? 0
+    setEnd(Math.max(0, Math.ceil((innerHeight - top) / rowHeight)) + OVERSCAN)
     const next = Math.max(0, Math.floor(-top / rowHeight) - OVERSCAN)
     if (next === first) return
     setFirst(next)
@@ -39,13 +40,17 @@ export function VirtualList<Item>(props: VirtualProps<Item>) {
     const scroller = ref.current?.closest('.smc-scroll')
     measure()
     scroller?.addEventListener('scroll', measure, { passive: true })
-    return () => scroller?.removeEventListener('scroll', measure)
+    addEventListener('resize', measure)
+    return () => {
+      scroller?.removeEventListener('scroll', measure)
+      removeEventListener('resize', measure)
+    }
   })
 
   const start = Math.max(first, offset)
   return (
     <ul ref={ref} className="smc-virtual" aria-label={label} aria-busy={busy} style={{ height: total * rowHeight }}>
-      {items.slice(start - offset, Math.max(0, first + count - offset)).map((item, index) => (
+      {items.slice(start - offset, Math.max(0, end - offset)).map((item, index) => (
         <li
           key={keyOf(item)}
           className="smc-row"

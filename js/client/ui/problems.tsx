@@ -45,6 +45,8 @@ explainProblems({
   'not-unicode': ['The name or text is not valid Unicode.', '名称或内容不是有效的 Unicode。'],
   'bad-json': ['A file is damaged, so it was left alone.', '文件已损坏，因此未作改动。'],
   'broken-record': ['A file is damaged, so it was left alone.', '文件已损坏，因此未作改动。'],
+  'wrong-shape': ['A file does not hold what it should.', '文件内容的结构不正确。'],
+  'cannot-edit': ['A file cannot be edited safely, so it was left alone.', '无法安全地编辑该文件，因此未作改动。'],
   'in-the-way': ['Something else is already in that place.', '目标位置已有其他内容。'],
   overlap: ['The source and the destination overlap.', '来源与目标位置重叠。'],
   interrupted: ['An earlier change was interrupted.', '之前的一次更改被中断。'],
