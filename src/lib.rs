@@ -8,7 +8,6 @@ pub mod api;
 
 pub mod app;
 
-#[cfg(feature = "bridge")]
 pub mod bridge;
 pub mod catalog;
 pub mod clis;

@@ -36,7 +36,11 @@ export interface Context {
     /** Internal, and the only way to ask a sub-agent's tool filter about a tool of its own scope. */
     layers?: { chainLayers(scope: object): { admits(name: string): boolean }[] }
   }
-  workspaceRegistry: { list(): { path: string }[]; archivedSessionIds: string[] }
+  workspaceRegistry: {
+    list(): { path: string }[]
+    archivedSessionIds: string[]
+    create(path: string): Promise<{ attachSession(id: string): Promise<void> }>
+  }
   workingDirectory: { ensure(agent: Agent, signal?: AbortSignal): Promise<string> }
   mcpResources: { register(server: string, provider: ResourceProvider): Dispose }
   extend(overrides: object): Context

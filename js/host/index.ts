@@ -1,6 +1,7 @@
 // The cordis plugin. It registers, forwards and disposes; the addon decides.
 import type { Operations } from '../wire.ts'
 import { Core } from './core.ts'
+import { listDelegated } from './delegated.ts'
 import type { Context, Dispose } from './dsh.ts'
 import { standAside } from './fallback.ts'
 import { Pool } from './mcp/pool.ts'
@@ -106,7 +107,9 @@ class Plugin {
       throw error
     })
     const stopRoutes = serveOperations(this.#ctx, core, routes, () => this.sync())
-    const workspaces = this.#ctx.inject(['workspaceRegistry'], ({ workspaceRegistry }) => {
+    const workspaces = this.#ctx.inject(['workspaceRegistry'], (scope) => {
+      const { workspaceRegistry } = scope
+      scope.effect(() => listDelegated(workspaceRegistry, core))
       const paths = async () => [process.cwd(), ...workspaceRegistry.list().map(({ path }) => path)]
       paths()
         .then((paths) => core.call('host.workspaces', { paths }))

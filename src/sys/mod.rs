@@ -1,7 +1,6 @@
 //! Files, links, processes and watching: the only code with platform conditions.
 
 pub mod files;
-#[cfg(feature = "bridge")]
 pub mod inspect;
 pub mod launcher;
 pub mod links;

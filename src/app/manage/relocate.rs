@@ -38,6 +38,8 @@ const OTHER_ENTRIES: &[&str] = &[
     "cli-probes.json",
     "mcp-projects.json",
     "originals",
+    "bridge",
+    "clients.json",
 ];
 /// The history names the old paths, so it cannot move.
 const NOT_MOVED: &[&str] = &["history", ".lock", INSTRUCTIONS_FILE];
