@@ -133,13 +133,15 @@ test('dispatch, interject twice, collect', async () => {
 test('going beyond the permission waits for an answer', async () => {
   const conversation_id = await start(bridge, { permission: 'read-only' })
   const write = (name, more) => ({ name: 'write', args: { file_path: join(cwd, name), content: name, ...more } })
+  // Whatever the workspace calls a secret, the request is shown whole.
+  writeFile(join(cwd, '.env'), 'A_KEY=To save it.\n')
   const wider = { sandbox_permissions: 'workspace-write', justification: 'To save it.' }
   model.play(conversation_id, [write('unasked'), write('refused', wider), write('allowed', wider)])
   let run = await bridge.call('dsh_send', { conversation_id, prompt: 'Save.' })
   for (const name of ['refused', 'allowed']) {
     assert.equal(run.status, 'awaiting_approval')
     const [{ approval_id, input }] = run.pending_approvals
-    assert.deepEqual([input.content, existsSync(input.file_path)], [name, false])
+    assert.deepEqual([input, existsSync(input.file_path)], [write(name, wider).args, false])
     await bridge.call('dsh_approve', { conversation_id, approval_id, allow: name === 'allowed' })
     await bridge.fail('dsh_approve', { conversation_id, approval_id, allow: true })
     run = await bridge.call('dsh_get', { conversation_id, wait: true })
@@ -220,14 +222,12 @@ test('the web UI lists a conversation, and is never ended for its lock', async (
   assert.ok(workspace.sessionIds.includes(conversation_id))
 })
 
-test('a missing key, team mode, an approval that no one answers, and the limits on processes', async () => {
+test('a missing key, team mode, an approval that no one answers, and the cap on processes', async () => {
   const env = {
     DEEPSEEK_API_KEY: undefined,
     DSH_MCP_TEAM: '1',
     DSH_MCP_APPROVAL_TIMEOUT_MS: '50',
     DSH_MCP_MAX_LIVE: '1',
-    DSH_MCP_IDLE_TTL_MS: '1500',
-    DSH_MCP_REAP_INTERVAL_MS: '100',
   }
   const small = await open({ env })
   const state = async (conversation_id) => (await small.call('dsh_status', { conversation_id })).state
@@ -238,9 +238,8 @@ test('a missing key, team mode, an approval that no one answers, and the limits 
 
   writeFile(join(home.dshHome, '.env'), 'DEEPSEEK_API_KEY=scripted\n')
   mkdirSync(join(home.home, 'other'))
-  const starting = start(small, { cwd: join(home.home, 'other') })
-  await until(async () => (await state(first)) === 'released', 'room to be made', 1000)
-  const conversation_id = await starting
+  const conversation_id = await start(small, { cwd: join(home.home, 'other') })
+  assert.equal(await state(first), 'released')
 
   const file_path = join(home.home, 'outside')
   const args = { file_path, content: '', sandbox_permissions: 'danger-full-access', justification: 'To save it.' }
@@ -249,5 +248,13 @@ test('a missing key, team mode, an approval that no one answers, and the limits 
   assert.match(script.results[0], /rejected/)
   assert.ok(!existsSync(file_path))
   assert.equal(script.requests[0].toolNames.includes('spawn_teammate'), !IS_OLDEST_DSH)
-  await until(async () => (await state(conversation_id)) === 'released', 'the idle one to be reaped')
+})
+
+test('an idle conversation is released, unless it is kept alive', async () => {
+  const brief = await open({ env: { DSH_MCP_IDLE_TTL_MS: '100', DSH_MCP_REAP_INTERVAL_MS: '100' } })
+  const state = async (conversation_id) => (await brief.call('dsh_status', { conversation_id })).state
+  const [kept, idle] = [await start(brief, { keep_alive: true }), await start(brief)]
+  await until(async () => (await state(idle)) === 'released', 'the idle one to be reaped')
+  assert.equal(await state(kept), 'idle')
+  await turn(brief, idle, 'Again.')
 })

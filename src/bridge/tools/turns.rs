@@ -108,7 +108,8 @@ fn ended(bridge: &Bridge, sentinel: &Sentinel) -> Value {
 }
 
 pub fn pending_approvals(bridge: &Bridge, conversation: &Conversation) -> Value {
-    bridge.redactor(&conversation.row.cwd).json(json!(conversation.state.lock().approvals))
+    // Without the workspace's `.env`: the agent can write there, and would choose what the user does not see.
+    bridge.redactor(&bridge.layout.dsh_home).json(json!(conversation.state.lock().approvals))
 }
 
 #[derive(Deserialize, JsonSchema)]
