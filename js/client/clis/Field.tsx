@@ -16,6 +16,7 @@ export function Field({ hint, rows, ...props }: Props) {
           {...described}
           className="smc-input"
           rows={rows}
+          style={{ minHeight: `${rows + 0.7}lh` }}
           spellCheck={false}
           placeholder={props.placeholder}
           value={props.value}

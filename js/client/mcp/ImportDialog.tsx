@@ -172,7 +172,7 @@ function Fates({ candidate: { server, fields, problem } }: { candidate: Candidat
   return (
     <>
       {server && <code>{address(server)}</code>}
-      {kept.length > 0 && <div className="smc-hint">{t('keptFields', { fields: kept.join(', ') })}</div>}
+      {server && kept.length > 0 && <div className="smc-hint">{t('keptFields', { fields: kept.join(', ') })}</div>}
       {fields.map(
         ({ field, fate, note }) =>
           fate !== 'kept' && (

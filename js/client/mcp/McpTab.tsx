@@ -88,7 +88,7 @@ function ListMenu({ servers }: { servers: ServerRow[] }) {
   const review = useReview()
   const title = t('restoreAll')
   const restoreAll = () =>
-    review({ title, confirm: t('active'), run: (dryRun) => call('/mcp/restore-all', { dryRun }) })
+    review({ title, confirm: t('activate'), run: (dryRun) => call('/mcp/restore-all', { dryRun }) })
   const items = [
     { title: t('export'), disabled: servers.length === 0, onSelect: () => open((c) => <ExportDialog onClose={c} />) },
     { title, disabled: !servers.some(({ archived }) => archived), onSelect: restoreAll },

@@ -14,6 +14,7 @@ export const t = texts({
   ],
   noMatch: ['No server or tool matches', '没有匹配的服务器或工具'],
   active: ['Active', '启用'],
+  activate: ['Activate', '启用'],
   activeOne: ['Keep {name} active', '启用 {name}'],
   activeHint: ['Off archives the server and keeps its settings.', '关闭后服务器将被归档，设置仍会保留。'],
   pin: ['Pin', '置顶'],

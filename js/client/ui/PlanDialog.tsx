@@ -32,7 +32,7 @@ const verbs = texts<PlanItem['action']>({
   unlink: ['Make unavailable', '设为不可用'],
   'switch-on': ['Make available', '设为可用'],
   'switch-off': ['Make unavailable', '设为不可用'],
-  adopt: ['Move to library', '移入技能库'],
+  adopt: ['Move to library', '移入库中'],
   copy: ['Copy', '复制'],
   'give-back': ['Move back', '移回原处'],
   'set-aside': ['Set aside', '另行存放'],
