@@ -32,7 +32,7 @@ impl Core {
     /// Touches no file: it runs on Node's thread.
     #[napi(constructor, catch_unwind)]
     pub fn new(environment: String) -> napi::Result<Self> {
-        Ok(Self { app: App::open(parse_environment(&environment)?) })
+        Ok(Self { app: App::open_in_dsh(parse_environment(&environment)?) })
     }
 
     #[napi]

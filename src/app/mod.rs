@@ -48,14 +48,24 @@ pub struct App {
     pub conversations: conversation::Conversations,
     pub events: events::Events,
     follower: follow::Follower,
+    moves_store: bool,
     started: Once,
     reported: Mutex<Vec<Error>>,
 }
 
 impl App {
-    /// Touches no file; `start` does, once.
+    /// Uses the store where it is. Writes nothing; `start` may, once.
     pub fn open(env: Environment) -> Arc<Self> {
-        let layout = Layout::new(&env);
+        Self::with_layout(Layout::new(&env), env, false)
+    }
+
+    /// For the plugin inside DSH, whose `start` alone moves the store. Touches no file.
+    pub fn open_in_dsh(env: Environment) -> Arc<Self> {
+        let moves_store = !env.vars.contains_key(layout::STORE_STAYS_VARIABLE);
+        Self::with_layout(Layout::configured(&env), env, moves_store)
+    }
+
+    fn with_layout(layout: Layout, env: Environment, moves_store: bool) -> Arc<Self> {
         Arc::new(Self {
             library: Library::new(&layout),
             contexts: Record::new(layout.store.join("contexts.json")),
@@ -69,6 +79,7 @@ impl App {
             conversations: conversation::Conversations::default(),
             events: events::Events::default(),
             follower: follow::Follower::default(),
+            moves_store,
             started: Once::new(),
             reported: Mutex::default(),
             env,

@@ -5,6 +5,12 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+use crate::sys::links;
+
+pub const DEFAULT_STORE_NAME: &str = "S-M-C";
+/// Set for a DSH that the bridge starts, whose plugin must not move the store either.
+pub const STORE_STAYS_VARIABLE: &str = "DSH_SMC_STORE_STAYS";
+
 /// What the process knows about its surroundings. Nothing below the binding asks the OS for these.
 #[derive(Clone, Debug, Default, Deserialize)]
 pub struct Environment {
@@ -38,13 +44,30 @@ pub struct Layout {
 }
 
 impl Layout {
+    /// With the store that `DSH_STORE_ROOT` names, or else the one that DSH last used.
     pub fn new(env: &Environment) -> Self {
+        let layout = Self::configured(env);
+        Self { store: env.folder("DSH_STORE_ROOT").unwrap_or_else(|| layout.last_store()), ..layout }
+    }
+
+    /// By the variables alone: where the plugin brings the store.
+    pub fn configured(env: &Environment) -> Self {
         let dsh_home = env.folder("DSH_HOME").unwrap_or_else(|| env.home.join(".dsh"));
         Self {
             agents_home: env.folder("DSH_AGENTS_HOME").unwrap_or_else(|| env.home.join(".agents")),
-            store: env.folder("DSH_STORE_ROOT").unwrap_or_else(|| dsh_home.join("S-M-C")),
+            store: env.folder("DSH_STORE_ROOT").unwrap_or_else(|| dsh_home.join(DEFAULT_STORE_NAME)),
             dsh_home,
         }
+    }
+
+    /// A link to the store, while that is not in its default place.
+    pub fn store_pointer(&self) -> PathBuf {
+        self.dsh_home.join(".smc-store")
+    }
+
+    /// The store that DSH last used.
+    pub fn last_store(&self) -> PathBuf {
+        links::target(&self.store_pointer()).unwrap_or_else(|| self.dsh_home.join(DEFAULT_STORE_NAME))
     }
 
     /// DSH's user root, where our links go.

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::sys::files;
+use crate::sys::{files, links};
 
 /// Released when dropped, and by the OS when the process dies, so it is never left over.
 #[must_use]
@@ -23,6 +23,13 @@ impl Lock {
     }
 
     pub fn acquire(store: &Path) -> Result<Self> {
+        if let Some(target) = links::target(store).filter(|_| !store.exists()) {
+            let message = format!(
+                "the store is a link to {}, which is gone; bring that back or remove the link",
+                target.display()
+            );
+            return Err(Error::conflict("store-gone", message).at(store));
+        }
         files::create_private_dir(store)?;
         let path = store.join(FILE);
         let file = files::open_private(&path)?;

@@ -10,8 +10,8 @@ use crate::api::skills::Viewer;
 use crate::app::App;
 use crate::app::manage::outcome::Outcome;
 use crate::app::manage::sets;
+use crate::app::selection::check_session_id;
 use crate::error::{Error, Result};
-use crate::limits;
 use crate::skills::ledger::{Ledger, Set, Sets};
 
 pub fn operations() -> Vec<Operation> {
@@ -95,9 +95,7 @@ pub struct ApplySet {
 
 pub fn apply(app: &App, request: ApplySet) -> Result<Outcome> {
     let Target { session_id, cwd } = &request.target;
-    if session_id.is_empty() || session_id.len() > limits::SESSION_ID_BYTES {
-        return Err(Error::invalid("bad-session", format!("sessionId takes 1 to {} bytes", limits::SESSION_ID_BYTES)));
-    }
+    check_session_id(session_id)?;
     app.change_quickly("apply-set", request.mode.dry_run, |draft| {
         sets::apply(draft, &request.name, session_id, &app.offer(session_id, cwd.as_deref()), request.add)
     })

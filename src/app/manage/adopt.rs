@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::draft::{Draft, place_in, provided};
 use super::outcome::{Item, Verb};
+use super::outside;
 use crate::error::{Error, Result};
 use crate::skills::ledger::{Index, IndexRow, Ledger};
 use crate::skills::skill::{Group, Level, Skill};
@@ -56,6 +57,7 @@ fn take(draft: &mut Draft, skill: &Skill, origin: &Path) -> Result<Item> {
     if origin.ancestors().any(|folder| draft.is_claimed(folder)) {
         return Ok(Item::new(&skill.slug, Verb::Keep));
     }
+    check_self_contained(draft, skill)?;
     let copy = place_in(&draft.app.layout.stored_skills(), &skill.key, origin);
     draft.claim(&copy)?;
     draft.plan.push(Step::Move { from: origin.to_owned(), to: copy.clone() });
@@ -73,11 +75,16 @@ fn copy(draft: &mut Draft, skill: &Skill) -> Result<Item> {
     if let Some(stored) = snapshot.skills.iter().find(is_copy) {
         return Ok(Item::new(&stored.slug, Verb::Keep));
     }
+    check_self_contained(draft, skill)?;
     let slug = draft.free_slug(&skill.manifest().name);
     let copy = place_in(&draft.app.layout.stored_skills(), &slug, source);
     draft.plan.push(Step::Copy { from: source.clone(), to: copy.clone() });
     record(draft, &slug, &skill.manifest().name, Path::new(""))?;
     Ok(Item::new(&slug, Verb::Copy).from(source).to(&copy))
+}
+
+fn check_self_contained(draft: &mut Draft, skill: &Skill) -> Result<()> {
+    draft.with_contents(skill).iter().try_for_each(|each| outside::check(&each.found, &skill.found.real))
 }
 
 fn record(draft: &mut Draft, slug: &str, name: &str, origin: &Path) -> Result<()> {

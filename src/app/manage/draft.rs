@@ -13,6 +13,8 @@ use super::outcome::{Item, Refusal, Summary, Verb};
 use crate::app::App;
 use crate::error::{Error, Result};
 use crate::skills::ledger::{Index, IndexRow, Ledger, Link, Links};
+use crate::skills::scan::Kind;
+use crate::skills::skill::Skill;
 use crate::skills::slug;
 use crate::skills::snapshot::Snapshot;
 use crate::store::contexts::Contexts;
@@ -81,6 +83,16 @@ impl<'a> Draft<'a> {
     /// The user's skills, without any workspace's.
     pub fn snapshot(&mut self) -> Arc<Snapshot> {
         self.snapshot.get_or_insert_with(|| self.app.snapshot(None)).clone()
+    }
+
+    /// The skill and, for a container, the user's skills inside it.
+    pub fn with_contents(&mut self, skill: &Skill) -> Vec<Skill> {
+        let mut all = vec![skill.clone()];
+        if skill.found.kind == Kind::Container {
+            let is_inside = |other: &&Skill| other.key != skill.key && other.found.real.starts_with(&skill.found.real);
+            all.extend(self.snapshot().skills.iter().filter(is_inside).cloned());
+        }
+        all
     }
 
     pub fn is_free(&self, path: &Path) -> bool {
@@ -176,6 +188,25 @@ impl<'a> Draft<'a> {
     pub fn contexts(&mut self) -> Result<&mut Contexts> {
         let current = self.app.contexts.strict()?;
         Ok(self.contexts.get_or_insert_with(|| Contexts::clone(&current)))
+    }
+
+    /// Clears the marks of a skill that goes, lest a later namesake inherit them, and gives those that it had.
+    /// They stay for an identical copy, which takes its place.
+    pub fn take_marks(&mut self, skill: &Skill) -> Result<Marks> {
+        let mut taken = Marks::default();
+        let is_heir = |other: &Skill| other.duplicate && other.shadowed_by.as_ref() == Some(&skill.slug);
+        for gone in self.with_contents(skill) {
+            let marks = self.marks()?;
+            let (off, pinned) = (gone.is_in(&marks.off), gone.is_in(&marks.pinned));
+            if (off || pinned) && !self.snapshot().skills.iter().any(is_heir) {
+                gone.set_in(&mut taken.off, off);
+                gone.set_in(&mut taken.pinned, pinned);
+                let marks = self.marks()?;
+                gone.set_in(&mut marks.off, false);
+                gone.set_in(&mut marks.pinned, false);
+            }
+        }
+        Ok(taken)
     }
 
     /// Has a newcomer be on, whatever an earlier skill of that slug left in the records.

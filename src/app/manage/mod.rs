@@ -8,6 +8,7 @@ pub mod eject;
 pub mod give_back;
 mod older;
 pub mod outcome;
+mod outside;
 pub mod register;
 mod relocate;
 pub mod remove;
@@ -22,8 +23,12 @@ use crate::error::Result;
 
 /// Runs once, before the first operation. With nothing to do, it takes no lock and makes no store.
 pub fn on_start(app: &App) {
-    let chores: [fn(&App) -> Result<()>; 5] =
-        [relocate::follow_store, App::recover, older::import, audit::follow_moved_copies, App::leave_instructions];
+    // The others would fill, or link to, a folder that is not DSH's store.
+    let chores: &[fn(&App) -> Result<()>] = if app.moves_store || relocate::is_in_place(&app.layout) {
+        &[relocate::follow_store, App::recover, older::import, audit::follow_moved_copies, App::leave_instructions]
+    } else {
+        &[App::recover]
+    };
     for chore in chores {
         if let Err(problem) = chore(app) {
             app.report(problem);

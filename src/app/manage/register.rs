@@ -71,7 +71,14 @@ pub fn unregister(draft: &mut Draft, skill: &Skill) -> Result<Item> {
     let (entry, file) = (skill.found.entry.as_os_str(), skill.found.file());
     let is_its = |row: &&Registration| [entry, file.as_os_str()].contains(&row.path.as_os_str());
     match registry.entries.iter().find(is_its).filter(|_| skill.group == Group::Registered) {
-        Some(row) => forget(draft, row),
+        Some(row) => {
+            let (ours, item) = (draft.links_to(&skill.found.entry)?, forget(draft, row)?);
+            // A link of the user's keeps it in the library.
+            if skill.links.iter().all(|path| ours.iter().any(|link| link.link_path == *path)) {
+                draft.take_marks(skill)?;
+            }
+            Ok(item)
+        }
         None => Err(Error::conflict("not-registered", "this skill has no registration of its own").at(entry)),
     }
 }

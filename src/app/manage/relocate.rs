@@ -1,9 +1,10 @@
-//! Follows a change of `DSH_STORE_ROOT`: the store moves there, unless another is there already.
+//! Follows a change of DSH's `DSH_STORE_ROOT`: the store moves there, unless another is there already.
 //!
 //! While the store is not in its default place, a link in DSH's home remembers where it is. A move also leaves a link
 //! at the old place, so that a process which still has the old value keeps using the one store.
 
 use std::ffi::OsString;
+use std::iter::successors;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
@@ -16,11 +17,10 @@ use crate::app::App;
 use crate::error::{Error, Result};
 use crate::skills::ledger::{Ledger, Links};
 use crate::store::journal::{Journal, Plan, RecordFile, Step};
-use crate::store::layout::Layout;
+use crate::store::layout::{DEFAULT_STORE_NAME, Layout};
 use crate::store::lock::Lock;
 use crate::sys::{files, links};
 
-const DEFAULT_NAME: &str = "S-M-C";
 /// A folder with one of these holds a store.
 const LIBRARY: &[&str] =
     &["skills", "skills-links.json", "skills-registry.json", "mcp.json", "mcp-archive.json", "cli.json"];
@@ -40,22 +40,26 @@ const OTHER_ENTRIES: &[&str] = &[
     "originals",
     "bridge",
     "clients.json",
+    ".fallback",
+    ".probe",
 ];
-/// The history names the old paths, so it cannot move.
-const NOT_MOVED: &[&str] = &["history", ".lock", INSTRUCTIONS_FILE];
+/// The history names the old paths, so it cannot move, and the cache is made again.
+const NOT_MOVED: &[&str] = &["history", "cache", ".lock", INSTRUCTIONS_FILE];
 
-fn pointer(layout: &Layout) -> PathBuf {
-    layout.dsh_home.join(".smc-store")
-}
-
-fn last_place(layout: &Layout) -> PathBuf {
-    links::target(&pointer(layout)).unwrap_or_else(|| layout.dsh_home.join(DEFAULT_NAME))
+/// Whether the layout's store is the one that DSH last used.
+pub fn is_in_place(layout: &Layout) -> bool {
+    links::same_path(&layout.last_store(), &layout.store)
 }
 
 pub fn follow_store(app: &App) -> Result<()> {
-    let (old, new) = (last_place(&app.layout), &app.layout.store);
-    if links::same_path(&old, new) {
+    if !app.moves_store || is_in_place(&app.layout) {
         return Ok(());
+    }
+    let (old, new) = (app.layout.last_store(), &app.layout.store);
+    if !old.exists() && forwards_to(new, &old) {
+        links::remove(new)?;
+        let message = format!("the store is no longer here, so an empty one starts in {}", new.display());
+        app.report(Error::conflict("store-gone", message).at(&old));
     }
     let is_forward = new.is_symlink() && Past::record(new).get().forwards.contains(&*new.to_string_lossy());
     let is_alias = dunce::canonicalize(&old).is_ok_and(|old| dunce::canonicalize(new).is_ok_and(|new| old == new));
@@ -64,7 +68,7 @@ pub fn follow_store(app: &App) -> Result<()> {
     }
     if old.is_dir() {
         let lock = Lock::acquire(&old)?;
-        if last_place(&app.layout) != old {
+        if app.layout.last_store() != old {
             return Ok(());
         }
         Journal::new(&old).recover()?.into_iter().for_each(|left| app.report(left));
@@ -75,9 +79,15 @@ pub fn follow_store(app: &App) -> Result<()> {
     adopt_store(app, &old)
 }
 
+fn forwards_to(link: &Path, store: &Path) -> bool {
+    // Links may form a loop.
+    const HOPS: usize = 40;
+    successors(links::target(link), |hop| links::target(hop)).take(HOPS).any(|hop| links::same_path(&hop, store))
+}
+
 /// The names of the store's own entries in `folder`.
 fn contents(folder: &Path) -> Result<Vec<OsString>> {
-    let is_all_ours = folder.ends_with(DEFAULT_NAME);
+    let is_all_ours = folder.ends_with(DEFAULT_STORE_NAME);
     let mut names = fs_err::read_dir(folder)?.map(|entry| Ok(entry?.file_name())).collect::<Result<Vec<_>>>()?;
     names.retain(|name| {
         let name = &*name.to_string_lossy();
@@ -132,8 +142,16 @@ fn move_store(app: &App, old: &Path, lock: Lock, replaces_forward: bool) -> Resu
     for name in NOT_MOVED {
         let _ = std::fs::remove_file(old.join(name));
     }
+    drop_cache(&old.join("cache"));
     let _ = std::fs::remove_dir(old).and_then(|()| links::create(old, new));
     Ok(())
+}
+
+/// By name, because a folder called `cache` may also hold the user's files.
+fn drop_cache(cache: &Path) {
+    let _ = std::fs::remove_file(cache.join("search.bin"));
+    let _ = std::fs::remove_dir_all(cache.join("mcp"));
+    let _ = std::fs::remove_dir(cache);
 }
 
 /// The old store, if there is one, stays as it is. Its links stay too, unless this store's need their places.
@@ -151,11 +169,11 @@ fn adopt_store(app: &App, old: &Path) -> Result<()> {
 
 /// Comes last, so that after a crash the next start still finds the old place.
 fn remember_place(layout: &Layout) -> Result<()> {
-    let path = pointer(layout);
+    let path = layout.store_pointer();
     if path.is_symlink() {
         links::remove(&path)?;
     }
-    if layout.store != layout.dsh_home.join(DEFAULT_NAME) {
+    if layout.store != layout.dsh_home.join(DEFAULT_STORE_NAME) {
         fs_err::create_dir_all(&layout.dsh_home)?;
         links::create(&path, &layout.store)?;
     }

@@ -17,6 +17,7 @@ use crate::skills::ledger::{Index, IndexRow, Ledger};
 use crate::skills::scan::Kind;
 use crate::skills::skill::{Group, Level, Skill};
 use crate::store::journal::{Step, TrashItem};
+use crate::store::marks::Marks;
 
 /// What stays with an item in the trash.
 #[derive(Default, Serialize, Deserialize)]
@@ -29,6 +30,7 @@ pub struct Note {
     pub in_store: Option<PathBuf>,
     pub row: Option<IndexRow>,
     pub links: Vec<PathBuf>,
+    pub marks: Marks,
 }
 
 impl Note {
@@ -74,6 +76,7 @@ pub fn delete(draft: &mut Draft, skill: &Skill) -> Result<Item> {
         note.row = draft.index_row(&slug_of(&path))?;
         Index::remove(&mut draft.plan, draft.store, slug_of(&path));
     }
+    note.marks = draft.take_marks(skill)?;
     draft.plan.push(Step::Trash { path: path.clone(), note: json!(note) });
     draft.reserve(&path);
     Ok(Item::new(&skill.slug, Verb::Trash).from(&path).warn(wider_effects(draft, skill)))
@@ -88,7 +91,7 @@ fn wider_effects(draft: &Draft, skill: &Skill) -> impl Iterator<Item = Error> {
     shared.into_iter().chain(holds_others)
 }
 
-/// Brings back the files, the index row, and those of the links whose places are still free.
+/// Brings back the files, the index row, and those of the links and marks that nothing else has taken.
 pub fn restore(draft: &mut Draft, id: &str) -> Result<Item> {
     let trashed = draft.app.journal().trash_item(id)?;
     let note = Note::of(&trashed);
@@ -105,6 +108,11 @@ pub fn restore(draft: &mut Draft, id: &str) -> Result<Item> {
             Err(taken) => item.warnings.push(taken),
         }
     }
+    let snapshot = draft.snapshot();
+    let is_unused = |key: &String| snapshot.get(key).is_none();
+    let marks = draft.marks()?;
+    marks.off.extend(note.marks.off.into_iter().filter(is_unused));
+    marks.pinned.extend(note.marks.pinned.into_iter().filter(is_unused));
     Ok(item)
 }
 

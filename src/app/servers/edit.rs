@@ -1,6 +1,7 @@
 //! Changes to definitions. Each is part of a draft, so it can be previewed and undone.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -188,8 +189,37 @@ pub fn save(
     }
     let new = new.switched(app, enabled)?;
     old.as_ref().unwrap_or(&new).replace(draft, &new)?;
+    if let Some(old) = old.filter(|old| old.name != name) {
+        rename_choices(draft, scope, &old.name, &name)?;
+    }
     draft.add(new.item(Verb::Save));
     Ok(Definition { enabled: Some(enabled), ..definition })
+}
+
+/// Carries over what each conversation chose of a server and of its tools.
+fn rename_choices(draft: &mut Draft, scope: &Scope, old: &str, new: &str) -> Result<()> {
+    let servers = draft.app.servers(scope.project.as_deref());
+    let names = || servers.iter().map(|server| server.definition.name.as_str());
+    let prefix = |name: &str| format!("mcp__{name}__");
+    let renamed = |key: &str| {
+        if key == old {
+            return Some(new.to_owned());
+        }
+        let tool = key.strip_prefix(&prefix(old))?;
+        let is_anothers = names().any(|name| name.len() > old.len() && key.starts_with(&prefix(name)));
+        (!is_anothers).then(|| prefix(new) + tool)
+    };
+    // A choice does not say in which workspace it was made, so a project's server may share it with a namesake.
+    let is_shared = servers.iter().any(|server| server.project.is_some() && server.definition.name == old);
+    for session in draft.contexts()?.sessions.values_mut() {
+        let moved: Vec<_> = session.mcp.iter().filter_map(|(key, on)| Some((renamed(key)?, *on))).collect();
+        if !moved.is_empty() {
+            let choices = &mut Arc::make_mut(session).mcp;
+            choices.retain(|key, _| is_shared || renamed(key).is_none());
+            choices.extend(moved);
+        }
+    }
+    Ok(())
 }
 
 pub fn set_enabled(draft: &mut Draft, scope: &Scope, name: &str, enabled: bool) -> Result<Item> {

@@ -1,6 +1,7 @@
 //! Managing a real temporary home, through the operations that users call.
 
 mod library;
+mod neighbours;
 mod store;
 mod undo;
 

@@ -1,6 +1,7 @@
 use serde_json::json;
 
 use super::*;
+use crate::app::App;
 use crate::store::journal::tests::faults::{self, Fault, SEPARATE_DEVICES};
 use crate::testing::column;
 
@@ -27,6 +28,11 @@ fn predecessors_home() -> Home {
 }
 
 fn restart_with_store(home: &mut Home, store: Option<&str>) {
+    command_with_store(home, store);
+    home.app = App::open_in_dsh(home.env.clone());
+}
+
+fn command_with_store(home: &mut Home, store: Option<&str>) {
     let store = store.map(|store| home.path(store).display().to_string());
     home.env.vars.insert("DSH_STORE_ROOT".to_owned(), store.unwrap_or_default());
     home.restart();
@@ -103,12 +109,53 @@ fn the_store_follows_its_variable_there_and_back() {
 }
 
 #[test]
+fn only_the_plugin_moves_the_store() {
+    let mut home = predecessors_home();
+    home.write(".dsh/cli.json", r#"{"entries": []}"#);
+    restart_with_store(&mut home, Some("disk/a"));
+    on(&home, "/skills/unlink", "flat");
+    let (before, listed) = (files(&home), states(&home));
+    command_with_store(&mut home, None);
+    assert_eq!((states(&home), &home.app.layout.store), (listed, &home.path("disk/a")));
+    command_with_store(&mut home, Some("scratch"));
+    home.call("/eject", json!({ "dryRun": true }));
+    home.env.vars.insert(crate::store::layout::STORE_STAYS_VARIABLE.to_owned(), "1".to_owned());
+    restart_with_store(&mut home, Some("scratch"));
+    home.app.start();
+    assert_eq!(files(&home), before);
+    command_with_store(&mut home, None);
+    home.call("/history/undo", json!({}));
+    assert!(home.path(".dsh/skills/flat").exists());
+}
+
+#[test]
+fn a_cache_does_not_hold_the_old_place_and_a_deleted_store_is_named() {
+    let mut home = predecessors_home();
+    for (old, new) in [(".dsh/S-M-C", "a"), ("a", "b")] {
+        home.write(&format!("{old}/cache/search.bin"), "");
+        home.write(&format!("{old}/cache/mcp/x.json"), "");
+        home.write(&format!("{new}/cache/search.bin"), "");
+        restart_with_store(&mut home, Some(new));
+        home.app.start();
+        assert!(links::points_to(&home.path(old), &home.path(new)));
+    }
+    fs_err::remove_dir_all(home.path("b")).unwrap();
+    let set = json!({ "name": "none", "slugs": [] });
+    command_with_store(&mut home, Some("a"));
+    assert_eq!(home.ask("/sets/save", set.clone())["code"], "store-gone");
+    restart_with_store(&mut home, None);
+    assert!(column(&problems(&home), "code").contains(&"store-gone"));
+    home.call("/sets/save", set);
+    assert!(!home.path(".dsh/S-M-C").is_symlink());
+}
+
+#[test]
 fn a_move_of_the_store_that_crashes_is_finished_by_the_next_start() {
     for write in 0.. {
         let mut home = predecessors_home();
         restart_with_store(&mut home, Some("disk/a"));
         let ((), reached) = faults::with(write, Fault::Crash, || home.app.start());
-        home.restart();
+        restart_with_store(&mut home, Some("disk/a"));
         assert_eq!(home.call("/skills/store", json!({}))["store"]["linked"], 3, "at {write}");
         assert_eq!((injected(&home, "s").as_array().unwrap().len(), problems(&home)), (2, json!([])), "at {write}");
         assert_eq!(home.call("/skills/links", json!({}))["items"], json!([]), "at {write}");

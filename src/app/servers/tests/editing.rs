@@ -113,3 +113,18 @@ fn a_whole_command_line_is_split_and_a_path_is_not() {
     assert_eq!((&line["command"], &line["args"]), (&json!("npx"), &json!(["-y", "my demo"])));
     assert_eq!(home.save_server(json!({ "name": "a", "command": "/opt/my app" }))["server"]["command"], "/opt/my app");
 }
+
+#[test]
+fn conversations_keep_their_choices_through_a_rename() {
+    const CONTEXTS: &str = ".dsh/S-M-C/contexts.json";
+    let home = Home::new();
+    home.save_server(json!({ "name": "a", "command": "a" }));
+    home.save_server(json!({ "name": "a__bar", "command": "b" }));
+    let before = json!({ "a": true, "mcp__a__rm": false, "a__bar": false, "mcp__a__bar__x": true });
+    home.write(CONTEXTS, json!({ "sessions": { "s": { "on": [], "off": [], "mcp": before } } }).to_string());
+    home.call("/mcp/save", json!({ "previousName": "a", "server": { "name": "c", "command": "a" } }));
+    let after = json!({ "c": true, "mcp__c__rm": false, "a__bar": false, "mcp__a__bar__x": true });
+    assert_eq!(home.json(CONTEXTS)["sessions"]["s"]["mcp"], after);
+    home.undo_last();
+    assert_eq!(home.json(CONTEXTS)["sessions"]["s"]["mcp"], before);
+}

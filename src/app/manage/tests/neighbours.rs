@@ -1,0 +1,87 @@
+//! What a change to one skill means for the files beside it, and for its namesakes.
+
+use serde_json::json;
+
+use super::*;
+use crate::testing::column;
+
+#[test]
+fn a_skill_that_uses_files_outside_itself_is_not_adopted() {
+    let home = Home::new();
+    home.write(".agents/skills/common/ref.txt", "ref");
+    home.write(".agents/skills/table.csv", "1");
+    home.write(".agents/skills/box/DESCRIPTION.md", "---\nname: box\ndescription: Holds one\n---\n");
+    for (file, name, body) in [
+        ("a/SKILL.md", "a", "Read ../common/ref.txt."),
+        ("b/SKILL.md", "b", "Run `cat \"$SKILL_DIR/../common/ref.txt\"`"),
+        ("c.md", "c", "See [the table](table.csv#top)"),
+        ("d/SKILL.md", "d", "cd .. or ../ and read ../missing.txt, ../d/SKILL.md and table.csv..."),
+        ("e.md", "e", "A common word, e.md and https://example.com/table.csv"),
+        ("box/f/SKILL.md", "f", "Read ../../table.csv"),
+    ] {
+        home.write(&format!(".agents/skills/{file}"), format!("---\nname: {name}\ndescription: Does\n---\n{body}"));
+    }
+    let plan = &home.call("/skills/remigrate", json!({}))["plan"];
+    assert_eq!(column(&plan["items"], "slug"), ["d", "e"]);
+    assert_eq!(column(&plan["refused"], "slug"), ["a", "b", "box", "c", "f"]);
+    let problem = &plan["refused"][0]["problem"];
+    assert_eq!((&problem["code"], &problem["line"]), (&json!("reaches-outside"), &json!(5)));
+    assert_eq!(home.read(".agents/skills/a/../common/ref.txt"), "ref");
+}
+
+#[test]
+fn a_deleted_skill_takes_its_marks_along_and_brings_them_back() {
+    let home = Home::new();
+    home.skill(".dsh/skills/t", "t", "Old");
+    home.write(".dsh/S-M-C/skills-marks.json", r#"{"off": ["t"], "pinned": ["t"]}"#);
+    let marks = || {
+        let marks = home.app.library.marks.get();
+        (marks.off.len(), marks.pinned.len())
+    };
+    on(&home, "/skills/delete", "t");
+    assert_eq!(marks(), (0, 0));
+    home.call("/history/undo", json!({}));
+    assert_eq!(marks(), (1, 1));
+    on(&home, "/skills/delete", "t");
+    home.call("/trash/restore", json!({ "id": home.call("/trash", json!({}))["items"][0]["id"] }));
+    assert_eq!(marks(), (1, 1));
+    on(&home, "/skills/delete", "t");
+    home.skill(".dsh/skills/t", "t", "New");
+    assert_eq!(states(&home), ["t native on"]);
+
+    home.skill(".agents/skills/t", "t", "New");
+    on(&home, "/skills/unlink", "t");
+    on(&home, "/skills/delete", "t");
+    assert_eq!(states(&home), ["t native off"]);
+
+    home.skill("mine/r", "r", "Registered");
+    register(&home, "mine/r");
+    on(&home, "/skills/unlink", "r");
+    on(&home, "/skills/delete", "r");
+    home.skill(".dsh/skills/r", "r", "New");
+    assert_eq!(states(&home)[0], "r native on");
+}
+
+#[test]
+fn a_projects_skill_is_switched_copied_and_kept_in_sets_apart_from_its_namesakes() {
+    let home = Home::new();
+    home.write("other/.git/HEAD", "");
+    home.skill("work/.dsh/skills/local", "local", "This project's");
+    home.skill("other/.dsh/skills/local", "local", "That project's");
+    let (work, other) = (home.path("work"), home.path("other"));
+    let linked = |cwd: &Path| home.call("/skills", json!({ "cwd": cwd }))["items"][0]["linked"] == true;
+    let local = json!({ "slug": "local", "cwd": work });
+    home.call("/skills/unlink", local.clone());
+    assert_eq!((linked(&work), linked(&other)), (false, true));
+    home.call("/skills/link", local.clone());
+    assert!(linked(&work));
+
+    home.call("/sets/save", json!({ "name": "mine", "slugs": ["local"], "cwd": work }));
+    let members = |cwd: &Path| home.call("/sets", json!({ "cwd": cwd }))["sets"][0]["slugs"].clone();
+    assert_eq!((members(&work), members(&other)), (json!(["local"]), json!([])));
+    assert_eq!(home.ask("/sets/apply", json!({ "name": "mine", "sessionId": "" }))["code"], "bad-session");
+
+    home.call("/skills/migrate", local);
+    assert_eq!(states(&home), ["local stored off"]);
+    assert!(!home.path("work/.dsh/skills/local").is_symlink());
+}
