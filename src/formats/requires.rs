@@ -11,7 +11,7 @@ const VISITS: usize = 4096;
 const NAME_CHARS: usize = 128;
 
 /// Names hold only letters, digits and `_.+-`, so they can be shown anywhere and are never paths.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Requires {
     pub bins: Vec<String>,
     /// One of these is enough.

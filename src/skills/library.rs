@@ -8,6 +8,7 @@ use foldhash::HashSet;
 use parking_lot::Mutex;
 
 use super::ledger::Registry;
+use super::saved::Saved;
 use super::scan::{self, Place, Scan, Shelf};
 use super::snapshot::{Snapshot, UserShelves};
 use crate::error::Error;
@@ -20,6 +21,7 @@ use crate::sys::files::Stamp;
 pub struct Library {
     pub registry: Record<Registry>,
     pub marks: Record<Marks>,
+    saved_file: PathBuf,
     suspect: Mutex<Suspect>,
     state: Mutex<State>,
 }
@@ -68,13 +70,14 @@ impl Root {
     }
 
     /// Tells whether anything differs. A root that cannot be listed keeps its last good state.
-    fn catch_up(&mut self, suspect: &Suspect) -> bool {
+    fn catch_up(&mut self, suspect: &Suspect, saved: &Saved) -> bool {
         let stamp = Stamp::of(&self.path);
         if stamp == self.stamp && (suspect.is_empty() || !suspect.touches(self)) {
             return false;
         }
         self.stamp = stamp;
-        let updated = scan::list(&self.path).map(|places| self.shelf.update(places, |p, s| suspect.covers(p, s)));
+        let updated =
+            scan::list(&self.path).map(|places| self.shelf.update(places, saved, |p, s| suspect.covers(p, s)));
         let before = std::mem::replace(&mut self.problem, updated.clone().err());
         updated.unwrap_or(false) || before != self.problem
     }
@@ -96,6 +99,7 @@ struct State {
     /// The most recently used comes last.
     projects: Vec<Project>,
     generation: u64,
+    has_looked: bool,
 }
 
 impl Library {
@@ -109,10 +113,12 @@ impl Library {
             snapshot: Arc::default(),
             projects: Vec::new(),
             generation: 0,
+            has_looked: false,
         };
         Self {
             registry: Record::new(layout.store.join("skills-registry.json")),
             marks: Record::new(layout.store.join("skills-marks.json")),
+            saved_file: layout.cache().join("manifests.bin"),
             suspect: Mutex::default(),
             state: Mutex::new(state),
         }
@@ -168,16 +174,22 @@ impl Library {
 
     fn catch_up(&self, state: &mut State) {
         let suspect = std::mem::take(&mut *self.suspect.lock());
+        let is_first = !std::mem::replace(&mut state.has_looked, true);
+        let saved = if is_first { Saved::load(&self.saved_file) } else { Saved::default() };
         let (registry, marks) = (self.registry.get(), self.marks.get());
         let registry_changed = !Arc::ptr_eq(&registry, &state.registry);
         let mut changed = registry_changed || (!Arc::ptr_eq(&marks, &state.marks) && marks.off != state.marks.off);
         if registry_changed || !suspect.is_empty() {
             let places = registry.places().map(|path| Place { path, real: None }).collect();
-            changed |= state.registered.update(places, |place, scan| suspect.covers(place, scan));
+            changed |= state.registered.update(places, &saved, |place, scan| suspect.covers(place, scan));
         }
         (state.registry, state.marks) = (registry, marks);
         for root in &mut state.roots {
-            changed |= root.catch_up(&suspect);
+            changed |= root.catch_up(&suspect, &saved);
+        }
+        if is_first {
+            let scans = state.roots.iter().map(|root| &root.shelf).chain([&state.registered]).flat_map(Shelf::scans);
+            saved.refresh(&self.saved_file, scans.flat_map(|(_, scan)| &scan.skills).map(|found| &**found));
         }
         if changed {
             let [stored, user_dsh, user_agents] = state.roots.each_ref().map(|root| &root.shelf);
@@ -187,7 +199,7 @@ impl Library {
         }
         for project in &mut state.projects {
             let [dsh, agents] = &mut project.roots;
-            if changed | dsh.catch_up(&suspect) | agents.catch_up(&suspect) {
+            if changed | dsh.catch_up(&suspect, &saved) | agents.catch_up(&suspect, &saved) {
                 let is_bare = |root: &Root| root.problem.is_none() && root.shelf.scans().next().is_none();
                 project.snapshot = if is_bare(dsh) && is_bare(agents) {
                     state.snapshot.clone()

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::slug;
@@ -14,7 +15,7 @@ use crate::sys::files;
 /// Of a first paragraph that stands in for a description.
 const PARAGRAPH_CHARS: usize = 500;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
     /// As written, which need not be a valid DSH name.
     pub name: String,
@@ -27,6 +28,7 @@ pub struct Manifest {
     /// Whether stock DSH accepts this text.
     pub stock_accepts: bool,
     /// What was repaired.
+    #[serde(skip)]
     pub notes: Vec<Error>,
     /// Of the whole text.
     pub digest: u64,

@@ -3,6 +3,7 @@
 pub mod ledger;
 pub mod library;
 pub mod manifest;
+pub mod saved;
 pub mod scan;
 pub mod skill;
 pub mod slug;

@@ -11,6 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::manifest::Manifest;
+use super::saved::Saved;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::sys::files::{self, Stamp};
@@ -77,7 +78,7 @@ pub struct Scan {
 
 /// Reads the skill at `path`, or the skills below it. A skill's own subfolders are not walked.
 pub fn scan(path: &Path) -> Scan {
-    rescan(&Place { path: path.to_owned(), real: None }, None)
+    rescan(&Place { path: path.to_owned(), real: None }, None, &Saved::default())
 }
 
 /// A path to read, with its real path where that is known without asking.
@@ -122,13 +123,20 @@ impl Shelf {
     }
 
     /// Holds exactly `places` afterwards, and tells whether anything differs.
-    pub fn update(&mut self, places: Vec<Place>, is_stale: impl Fn(&Place, &Scan) -> bool + Sync) -> bool {
+    pub fn update(
+        &mut self,
+        places: Vec<Place>,
+        saved: &Saved,
+        is_stale: impl Fn(&Place, &Scan) -> bool + Sync,
+    ) -> bool {
         let old: HashMap<&OsStr, &Arc<Scan>> = self.scans.iter().map(|(path, scan)| (path.as_os_str(), scan)).collect();
         let read = |place: Place| {
             let scan = match old.get(place.path.as_os_str()) {
                 Some(&old) if old.problems.is_empty() && !is_stale(&place, old) => old.clone(),
-                Some(&old) => Some(rescan(&place, Some(old))).filter(|new| *new != **old).map_or(old.clone(), Arc::new),
-                None => Arc::new(rescan(&place, None)),
+                Some(&old) => {
+                    Some(rescan(&place, Some(old), saved)).filter(|new| *new != **old).map_or(old.clone(), Arc::new)
+                }
+                None => Arc::new(rescan(&place, None, saved)),
             };
             (place.path, scan)
         };
@@ -139,9 +147,9 @@ impl Shelf {
     }
 }
 
-fn rescan(place: &Place, old: Option<&Scan>) -> Scan {
+fn rescan(place: &Place, old: Option<&Scan>, saved: &Saved) -> Scan {
     let known = old.iter().flat_map(|old| &old.skills).map(|found| (found.entry.as_os_str(), found)).collect();
-    let mut walk = Walk { known, seen: HashSet::default(), scan: Scan::default() };
+    let mut walk = Walk { known, saved, seen: HashSet::default(), scan: Scan::default() };
     walk.visit(place, 1);
     if walk.seen.len() > limits::FOLDERS_PER_ENTRY {
         let message = format!("it holds more than {} folders; the rest were not read", limits::FOLDERS_PER_ENTRY);
@@ -154,6 +162,7 @@ fn rescan(place: &Place, old: Option<&Scan>) -> Scan {
 
 struct Walk<'a> {
     known: HashMap<&'a OsStr, &'a Arc<Found>>,
+    saved: &'a Saved,
     seen: HashSet<PathBuf>,
     scan: Scan,
 }
@@ -208,7 +217,10 @@ impl Walk<'_> {
         let stamp = Some(Stamp::from(&metadata));
         if let Some(&known) = self.known.get(entry.as_os_str()).filter(|k| k.stamp == stamp && k.real == real) {
             self.scan.skills.push(known.clone());
-        } else if let Some(manifest) = read_manifest(entry, &file, &real_file, kind)? {
+            return Ok(true);
+        }
+        let read = || read_manifest(entry, &file, &real_file, kind).transpose();
+        if let Some(manifest) = self.saved.get(entry, stamp).map(Ok).or_else(read).transpose()? {
             let found = Found { manifest, kind, entry: entry.into(), real: real.into(), nested: depth > 1, stamp };
             self.scan.skills.push(Arc::new(found));
         }

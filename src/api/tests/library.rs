@@ -74,6 +74,24 @@ fn a_stored_skill_without_its_link_leaves_the_name_to_the_one_in_its_place() {
 }
 
 #[test]
+fn the_caches_change_no_answer_and_miss_no_edit() {
+    let mut home = Home::new();
+    (0..60).for_each(|n| home.skill(&format!(".dsh/skills/s{n}"), &format!("s{n}"), "Plain"));
+    let found = |home: &Home| (skills(home), home.call("/search", json!({ "query": "harpsichord" }))["items"].clone());
+    let first = found(&home);
+    home.restart();
+    assert_eq!(found(&home), first);
+    home.skill(".dsh/skills/s7", "s7", "Tunes a harpsichord");
+    for damaged in [None, Some("manifests.bin"), Some("search.bin")] {
+        if let Some(file) = damaged.map(|name| format!(".dsh/S-M-C/cache/{name}")) {
+            home.write(&file, &fs_err::read(home.path(&file)).unwrap()[..100]);
+        }
+        home.restart();
+        assert_eq!(column(&found(&home).1, "description"), ["Tunes a harpsichord"]);
+    }
+}
+
+#[test]
 fn a_copy_of_the_same_skill_is_offered_once() {
     let home = Home::new();
     home.skill(".dsh/skills/tide", "tide", "Tides");
