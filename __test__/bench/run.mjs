@@ -1,4 +1,4 @@
-// npm run bench [-- CORPUS_DIR] [--only NAME]… [--runs N] [--labelled DIR]
+// npm run bench [-- CORPUS_DIR] [--only NAME]… [--runs N] [--labelled DIR] [--chart FILE]
 // Every other file in this folder is a section: its default export takes the options and returns Markdown.
 import { existsSync, readdirSync } from 'node:fs'
 import { availableParallelism } from 'node:os'
@@ -13,6 +13,7 @@ const { values, positionals } = parseArgs({
     only: { type: 'string', multiple: true },
     runs: { type: 'string', default: '3' },
     labelled: { type: 'string' },
+    chart: { type: 'string' },
   },
 })
 const sections = readdirSync(new URL('.', import.meta.url))
@@ -21,7 +22,7 @@ const sections = readdirSync(new URL('.', import.meta.url))
 const chosen = values.only ?? sections
 const runs = Number(values.runs)
 // npm runs scripts in the project's folder, and says where the user was.
-const [corpus, labelled] = [positionals[0], values.labelled].map(
+const [corpus, labelled, chartFile] = [positionals[0], values.labelled, values.chart].map(
   (path) => path && resolve(process.env.INIT_CWD ?? '.', path),
 )
 
@@ -40,5 +41,5 @@ const library = corpus ? 'the corpus' : 'a generated library'
 console.log(`DSH ${DSH_VERSION}; ${CARGO_PROFILE} build; ${machine}; ${library}; medians of ${runs}; o200k tokens.`)
 for (const name of chosen) {
   const { default: section } = await import(`./${name}.mjs`)
-  console.log(`\n${await section({ corpus, labelled, runs })}`)
+  console.log(`\n${await section({ corpus, labelled, runs, chartFile })}`)
 }
