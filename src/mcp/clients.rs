@@ -114,3 +114,12 @@ impl Client {
         entry
     }
 }
+
+/// Whether a client's entry runs `dsh-smc serve`.
+pub fn starts_bridge(entry: &Value) -> bool {
+    let words = |field: &str| entry[field].as_array().cloned().unwrap_or_else(|| vec![entry[field].clone()]);
+    let words = [words("command"), words("args")].concat();
+    let is_command =
+        |word: &Value| word.as_str().and_then(|word| Path::new(word).file_stem()) == Some("dsh-smc".as_ref());
+    words.windows(2).any(|pair| is_command(&pair[0]) && pair[1] == "serve")
+}

@@ -15,14 +15,6 @@ use crate::store::layout::Environment;
 const PLACES: [&str; 4] = ["DSH_BIN", "DSH_HOME", "DSH_AGENTS_HOME", "DSH_STORE_ROOT"];
 const FULL_ACCESS: &str = "DSH_MCP_ALLOW_FULL_ACCESS";
 
-pub fn is_ours(entry: &Value) -> bool {
-    let words = |field: &str| entry[field].as_array().cloned().unwrap_or_else(|| vec![entry[field].clone()]);
-    let words = [words("command"), words("args")].concat();
-    let is_command =
-        |word: &Value| word.as_str().and_then(|word| Path::new(word).file_stem()) == Some("dsh-smc".as_ref());
-    words.windows(2).any(|pair| is_command(&pair[0]) && pair[1] == "serve")
-}
-
 /// What the user has added to `old` stays.
 pub fn build(client: &Client, env: &Environment, old: Option<&Value>, permission: Option<Permission>) -> Result<Value> {
     let text = |path: &Path| path.to_string_lossy().into_owned();

@@ -17,7 +17,7 @@ use super::manage::outcome::{Item, Verb};
 use crate::bridge::settings::Permission;
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::mcp::clients::{CLIENTS, Client, Kind};
+use crate::mcp::clients::{self, CLIENTS, Client, Kind};
 use crate::store::journal::Step;
 use crate::store::layout::Environment;
 use crate::sys::files;
@@ -55,7 +55,7 @@ pub fn configs(env: &Environment) -> impl Iterator<Item = Config> {
 impl Config {
     pub fn state(&self) -> Result<State> {
         Ok(match self.read()?.1 {
-            Some(entry) if entry::is_ours(&entry) => State::SetUp,
+            Some(entry) if clients::starts_bridge(&entry) => State::SetUp,
             _ if self.is_installed => State::NotSetUp,
             _ => State::Absent,
         })
@@ -64,12 +64,16 @@ impl Config {
     /// `force` replaces an entry of our name that runs something else.
     pub fn register(&self, draft: &mut Draft, permission: Option<Permission>, force: bool) -> Result<Item> {
         let (text, old) = self.read()?;
-        if old.as_ref().is_some_and(|old| !entry::is_ours(old)) && !force {
+        if old.as_ref().is_some_and(|old| !clients::starts_bridge(old)) && !force {
             let message = format!("it has a server named {NAME} that is not the bridge; rename it, or pass --force");
             return Err(Error::conflict("name-taken", message).at(&self.path));
         }
-        let wanted =
-            entry::build(self.client, &draft.app.env, old.as_ref().filter(|old| entry::is_ours(old)), permission)?;
+        let wanted = entry::build(
+            self.client,
+            &draft.app.env,
+            old.as_ref().filter(|old| clients::starts_bridge(old)),
+            permission,
+        )?;
         if old.as_ref() == Some(&wanted) {
             return Ok(self.item(Verb::Keep));
         }
@@ -82,7 +86,7 @@ impl Config {
     }
 
     pub fn unregister(&self, draft: &mut Draft) -> Result<Item> {
-        let (Some(text), Some(_)) = self.read().map(|(text, old)| (text, old.filter(entry::is_ours)))? else {
+        let (Some(text), Some(_)) = self.read().map(|(text, old)| (text, old.filter(clients::starts_bridge)))? else {
             return Ok(self.item(Verb::Keep));
         };
         let (path, left) = (self.path.clone(), self.edit(&text, None)?);

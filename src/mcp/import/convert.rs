@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::{Dialect, Fate, FieldAccount, Found, syntax};
 use crate::error::{Error, Result};
-use crate::mcp::clients::Kind;
+use crate::mcp::clients::{Kind, starts_bridge};
 use crate::mcp::definition::{NAME_LENGTH, is_name_character};
 use crate::mcp::{Definition, Place, Transport};
 
@@ -167,6 +167,10 @@ impl Conversion {
         }
         if self.dialect != Dialect::Dsh && syntax::unwrap_cmd(&mut definition) {
             self.revise("command", converted("DSH needs no cmd /c"));
+        }
+        if starts_bridge(&definition.to_row().into()) {
+            // Through it, DSH's agent could start another DSH and approve that one's requests itself.
+            return Err(Error::invalid("bad-server", "this is dsh-smc's own bridge, which is for other agents"));
         }
         Definition { enabled: Some(!self.archived), ..definition }.checked()
     }
