@@ -9,7 +9,9 @@ import { countTokens } from './support/tokens.mjs'
 const load = (name) => ({ name: 'skill', args: { name } })
 const count = (text, part) => text.split(part).length - 1
 const reminders = ({ requests }) =>
-  [...requests.at(-1).text.matchAll(/<system-reminder>\n(?:Skills|These|No longer).*?<\/system-reminder>/gs)].map(String)
+  [...requests.at(-1).text.matchAll(/<system-reminder>\n(?:Skills|These|No longer).*?<\/system-reminder>/gs)].map(
+    String,
+  )
 
 describe('a small library', () => {
   const home = makeHome({ plugin: true })

@@ -207,7 +207,10 @@ test('a test uses the edited definition beside the live server, and has a time l
   const hanging = host.api('/mcp/test', { server: moody('stuck', { MOOD: 'hang' }) })
   const live = alive('small')
   const { test: edited } = await host.api('/mcp/test', { server: { ...(await row('small')), args: [MOODY, 'extra'] } })
-  assert.ok(edited.tools.some(({ name }) => name === 'extra'), JSON.stringify(edited))
+  assert.ok(
+    edited.tools.some(({ name }) => name === 'extra'),
+    JSON.stringify(edited),
+  )
   assert.ok(live.every(isAlive))
   assert.ok((await host.api('/mcp/reconnect', { name: 'small' })).test.ok)
   await until(() => !live.some(isAlive), 'the old process to end')

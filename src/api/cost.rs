@@ -13,6 +13,10 @@ use crate::catalog::{ANNOUNCEMENT, Standing, tokens};
 use crate::error::Result;
 use crate::skills::skill::Skill;
 
+/// DSH's own `skill` tool and the text around its catalog, which ours replace.
+const STOCK_TOOL: usize = 75;
+const STOCK_FRAME: usize = 150;
+
 pub fn operations() -> Vec<Operation> {
     vec![Operation::new(Access::Post, "/cost", cost)]
 }
@@ -55,6 +59,7 @@ pub fn cost(app: &App, viewer: Viewer) -> Result<Cost> {
         skill.in_roots() && skill.found.stock_loads() && skill.manifest().model_invocable && skill.shadowed_by.is_none()
     };
     let stock = offer.snapshot.skills.iter().filter(stock_lists).map(|skill| Line::full(&offer.entry(skill)).cost());
+    let stock: usize = stock.sum();
     Ok(Cost {
         budget: offer.budget(),
         fit,
@@ -62,8 +67,8 @@ pub fn cost(app: &App, viewer: Viewer) -> Result<Cost> {
         mcp,
         clis,
         tools,
-        pins: pinned.map(|entry| Line::full(&entry).cost()).sum::<usize>() + servers(true),
+        pins: pinned.map(|entry| Line::full(&entry).cost()).sum::<usize>().min(skills) + servers(true).min(mcp),
         total: skills + mcp + clis + tools,
-        stock: stock.sum::<usize>() + servers(false),
+        stock: STOCK_TOOL + if stock == 0 { 0 } else { STOCK_FRAME + stock } + servers(false),
     })
 }

@@ -1,6 +1,7 @@
 import { call } from '../core/api.ts'
 import { Button, Row } from '../ui/controls.tsx'
 import { useReview } from '../ui/PlanDialog.tsx'
+import { Clients } from './Clients.tsx'
 import { Doctor } from './Doctor.tsx'
 import { t } from './text.ts'
 
@@ -21,6 +22,7 @@ export function GuideTab() {
       <p className="smc-hint">{t('conversation')}</p>
       <p className="smc-hint">{t('safe')}</p>
       <Doctor />
+      <Clients />
       <h3>{t('leave')}</h3>
       <Row title={t('eject')} hint={t('ejectHint')}>
         <Button onClick={eject}>{t('preview')}</Button>
