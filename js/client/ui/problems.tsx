@@ -48,6 +48,11 @@ explainProblems({
   'wrong-shape': ['A file does not hold what it should.', '文件内容的结构不正确。'],
   'cannot-edit': ['A file cannot be edited safely, so it was left alone.', '无法安全地编辑该文件，因此未作改动。'],
   'in-the-way': ['Something else is already in that place.', '目标位置已有其他内容。'],
+  'reaches-outside': [
+    'It uses files outside its own folder, so it stays where it is.',
+    '它用到了自身文件夹之外的文件，因此保留在原处。',
+  ],
+  'store-gone': ['The folder that held the library is gone.', '存放技能库的文件夹已不存在。'],
   overlap: ['The source and the destination overlap.', '来源与目标位置重叠。'],
   interrupted: ['An earlier change was interrupted.', '之前的一次更改被中断。'],
   'changed-since': ['It has changed since, and that change would be lost.', '此后又有改动，继续操作会丢失这些改动。'],

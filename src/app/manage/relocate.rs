@@ -150,6 +150,7 @@ fn move_store(app: &App, old: &Path, lock: Lock, replaces_forward: bool) -> Resu
 /// By name, because a folder called `cache` may also hold the user's files.
 fn drop_cache(cache: &Path) {
     let _ = std::fs::remove_file(cache.join("search.bin"));
+    let _ = std::fs::remove_file(cache.join("manifests.bin"));
     let _ = std::fs::remove_dir_all(cache.join("mcp"));
     let _ = std::fs::remove_dir(cache);
 }
