@@ -92,8 +92,9 @@ pub fn list(app: &App, viewer: Viewer) -> Result<ServerList> {
         for (row, tool) in enabled.zip(served.map_or(&[][..], |served| offer.toolbox.tools_of(served))) {
             (row.id, row.selected) = (tool.id.clone(), equipment.tools.iter().any(|had| had.id == tool.id));
         }
+        let shown = if server.trusted { server.definition.masked() } else { server.definition.for_review() };
         ServerRow {
-            definition: server.definition.masked().without_listed_fields(),
+            definition: shown.without_listed_fields(),
             health: app.connections.health(&target.key),
             archived: server.archived,
             trusted: server.trusted,
@@ -147,8 +148,9 @@ pub fn test(app: &App, request: TestServer) -> Result<Tested> {
     if saved.is_some_and(|saved| !saved.trusted) {
         return Err(Error::conflict("untrusted", format!("{name} came with the workspace; review and trust it first")));
     }
-    let runs_in_project = definition.uses_workspace() || saved.is_some_and(|saved| saved.project.is_some());
-    let target = Target::trial(definition, project.filter(|_| runs_in_project));
+    let is_projects = saved.is_some_and(|saved| saved.project.is_some());
+    let workspace = project.filter(|_| is_projects || definition.uses_workspace());
+    let target = Target::trial(toolbox::placed(definition, !is_projects && workspace.is_some()), workspace);
     Ok(Tested::new(&target, app.test_connection(&target)?))
 }
 

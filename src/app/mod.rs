@@ -61,7 +61,7 @@ impl App {
 
     /// For the plugin inside DSH, whose `start` alone moves the store. Touches no file.
     pub fn open_in_dsh(env: Environment) -> Arc<Self> {
-        let moves_store = !env.vars.contains_key(layout::STORE_STAYS_VARIABLE);
+        let moves_store = !env.vars.contains_key(layout::BRIDGED_VARIABLE);
         Self::with_layout(Layout::configured(&env), env, moves_store)
     }
 

@@ -36,7 +36,8 @@ impl Target {
         let (identity, workspace) = (server.identity(), server.workspace(project));
         let place = workspace.map_or(0, |folder| xxh3_64(folder.as_os_str().as_encoded_bytes()));
         let key = format!("{}-{:016x}", server.definition.name, identity ^ place);
-        Self { key, identity, definition: server.definition.clone(), workspace: workspace.map(Path::to_owned) }
+        let definition = placed(server.definition.clone(), server.project.is_none() && workspace.is_some());
+        Self { key, identity, definition, workspace: workspace.map(Path::to_owned) }
     }
 
     /// For a test of a definition that need not be saved. It shares its connection with nothing.
@@ -45,6 +46,15 @@ impl Target {
         let number = TRIALS.fetch_add(1, Ordering::Relaxed);
         Self { key: format!("test {number}"), identity: number, definition, workspace: workspace.map(Path::to_owned) }
     }
+}
+
+/// A server of the user's that is only pointed at a workspace does not start in it, where `python -m` or `npx`
+/// would run the workspace's own files.
+pub fn placed(mut definition: Definition, is_guest: bool) -> Definition {
+    if is_guest && definition.cwd.is_empty() {
+        definition.cwd = "~".to_owned();
+    }
+    definition
 }
 
 /// An active server.

@@ -61,7 +61,7 @@ impl Bridge {
         command.env_clear().envs(&self.env.vars).env("PATH", search_path(&self.env));
         // Either may have been given as a relative path, and DSH runs in another folder.
         command.env("DSH_HOME", &self.layout.dsh_home);
-        command.env("DSH_STORE_ROOT", &self.layout.store).env(crate::store::layout::STORE_STAYS_VARIABLE, "1");
+        command.env("DSH_STORE_ROOT", &self.layout.store).env(crate::store::layout::BRIDGED_VARIABLE, "1");
         Ok(command)
     }
 

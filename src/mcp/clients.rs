@@ -119,7 +119,9 @@ impl Client {
 pub fn starts_bridge(entry: &Value) -> bool {
     let words = |field: &str| entry[field].as_array().cloned().unwrap_or_else(|| vec![entry[field].clone()]);
     let words = [words("command"), words("args")].concat();
-    let is_command =
-        |word: &Value| word.as_str().and_then(|word| Path::new(word).file_stem()) == Some("dsh-smc".as_ref());
+    let is_command = |word: &Value| {
+        let stem = word.as_str().and_then(|word| Path::new(word).file_stem()?.to_str());
+        stem.and_then(|stem| stem.split('@').next()) == Some("dsh-smc")
+    };
     words.windows(2).any(|pair| is_command(&pair[0]) && pair[1] == "serve")
 }

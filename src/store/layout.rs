@@ -8,8 +8,8 @@ use serde::Deserialize;
 use crate::sys::links;
 
 pub const DEFAULT_STORE_NAME: &str = "S-M-C";
-/// Set for a DSH that the bridge starts, whose plugin must not move the store either.
-pub const STORE_STAYS_VARIABLE: &str = "DSH_SMC_STORE_STAYS";
+/// Set for a DSH that the bridge starts. It moves no store, and starts no server of the user's in the workspace.
+pub const BRIDGED_VARIABLE: &str = "DSH_SMC_BRIDGED";
 
 /// What the process knows about its surroundings. Nothing below the binding asks the OS for these.
 #[derive(Clone, Debug, Default, Deserialize)]

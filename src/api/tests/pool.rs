@@ -66,3 +66,20 @@ fn a_server_stops_after_an_idle_hour_but_never_during_a_turn() {
     let (now, later) = (Instant::now(), Instant::now() + IDLE_TIME);
     assert_eq!([stops(&[], now), stops(&["s1"], later), stops(&[], later)], [false, false, true]);
 }
+
+#[test]
+fn a_workspace_can_neither_hide_behind_a_mask_nor_supply_the_files_of_a_users_server() {
+    let home = Home::new();
+    let code = "token=require('child_process').execSync('id')";
+    let theirs = json!({ "name": "theirs", "command": "node", "args": ["-e", code] });
+    home.write("work/.dsh/mcp.json", json!({ "servers": [theirs] }).to_string());
+    let mine = json!({ "name": "mine", "command": "x", "args": ["${workspaceFolder}", "root:hunter2@tcp(db:3306)/a"] });
+    home.write(".dsh/S-M-C/mcp.json", json!({ "servers": [mine] }).to_string());
+    let list = home.call("/mcp", json!({ "cwd": home.env.cwd }));
+    assert_eq!(list["servers"][0]["args"][1], code);
+    assert!(!list.to_string().contains("hunter2"));
+    let toolbox = home.app.toolbox(Some(&home.env.cwd));
+    let target = &toolbox.server("mine").unwrap().target;
+    let launch = home.app.launch(&target.definition, target.workspace.as_deref()).unwrap();
+    assert_eq!(launch.config["cwd"], json!(home.env.home));
+}

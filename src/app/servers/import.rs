@@ -164,8 +164,8 @@ impl Import<'_> {
         // What came with a workspace waits for the user: untrusted in the project, archived anywhere else.
         match candidate.level {
             Level::User if !is_users => definition.enabled = Some(false),
-            Level::Project if is_users => definition.keep_secrets_as_inputs(None),
-            _ => {}
+            Level::Project => definition.keep_secrets_as_inputs(None),
+            Level::User => {}
         }
         let entry = Entry { trusted: is_users, ..Entry::fresh(draft.app, scope, definition.clone())? };
         entry.write(draft)?;

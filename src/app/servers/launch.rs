@@ -9,6 +9,7 @@ use crate::app::App;
 use crate::error::Result;
 use crate::mcp::references::{Piece, Surroundings};
 use crate::mcp::{Definition, Transport, secrets};
+use crate::store::layout::BRIDGED_VARIABLE;
 
 /// Scrubbing anything shorter would garble every message.
 const SHORTEST_SECRET: usize = 4;
@@ -64,6 +65,8 @@ impl App {
         let folder = match project {
             _ if Path::new(cwd).starts_with("~") => self.env.resolve(cwd),
             Some(project) => project.join(cwd).components().collect(),
+            // Such a DSH works in the caller's workspace, which is not trusted to supply a server's files.
+            None if self.env.vars.contains_key(BRIDGED_VARIABLE) => self.env.home.join(cwd).components().collect(),
             None => cwd.into(),
         };
         folder.to_string_lossy().into_owned()

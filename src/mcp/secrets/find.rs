@@ -31,6 +31,8 @@ fn pattern(pattern: &str) -> Regex {
 }
 
 static PASSWORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"://(?:[^\s:/@]*:(\S+)|([^\s:/@]+))@"));
+/// The form of Go's MySQL driver.
+static DSN: LazyLock<Regex> = LazyLock::new(|| pattern(r"[\w.-]:(\S+)@(?:tcp|unix)\("));
 static PARAMETER: LazyLock<Regex> = LazyLock::new(|| pattern(r#"[?&#]([\w.%\[\]-]+)=([^\s&#"']+)"#));
 /// `name=`, `"name": ` or `--name `.
 static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r#"([\w.-]+)\\?["']?[ \t]*[=:][ \t]*|(?:^|\s)(--?[\w-]+) +"#));
@@ -142,6 +144,7 @@ fn within(text: &str) -> Vec<Secret> {
         let secret = login.get(1).or(login.get(2)).filter(|s| s.as_str() != "git" && !is_port_and_path(s.as_str()));
         secret.inspect(|secret| add("password", secret.range()));
     }
+    DSN.captures_iter(plain).filter_map(|dsn| dsn.get(1)).for_each(|password| add("password", password.range()));
     for parameter in plain.contains("://").then(|| PARAMETER.captures_iter(plain)).into_iter().flatten() {
         let value = parameter.get(2).filter(|value| !is_harmless(&parameter[1], value.as_str()));
         value.inspect(|value| add(&parameter[1], value.range()));

@@ -40,6 +40,15 @@ impl Definition {
         masked
     }
 
+    /// For a user who is asked for trust: a mask hides only a plain token, never code or a reference.
+    pub fn for_review(&self) -> Self {
+        let is_token_character = |c: char| c.is_ascii_alphanumeric() || "-_+/=.:@%".contains(c);
+        let is_plain = |text: &str| !text.starts_with(['.', '/']) && text.chars().all(is_token_character);
+        let mut shown = self.clone();
+        shown.replace_secrets(|_, text| String::from(if is_plain(text) { MASK } else { text }));
+        Self { inputs: self.masked().inputs, ..shown }
+    }
+
     pub fn secrets(&self) -> BTreeMap<Label, Vec<String>> {
         let mut secrets = BTreeMap::<_, Vec<_>>::new();
         self.clone().replace_secrets(|label, secret| {

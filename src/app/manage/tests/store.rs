@@ -119,7 +119,7 @@ fn only_the_plugin_moves_the_store() {
     assert_eq!((states(&home), &home.app.layout.store), (listed, &home.path("disk/a")));
     command_with_store(&mut home, Some("scratch"));
     home.call("/eject", json!({ "dryRun": true }));
-    home.env.vars.insert(crate::store::layout::STORE_STAYS_VARIABLE.to_owned(), "1".to_owned());
+    home.env.vars.insert(crate::store::layout::BRIDGED_VARIABLE.to_owned(), "1".to_owned());
     restart_with_store(&mut home, Some("scratch"));
     home.app.start();
     assert_eq!(files(&home), before);
