@@ -1,4 +1,5 @@
-// Uses the build's profile, so that dependencies compile once.
+// Uses the build's profile, so that dependencies compile once. Optimising our own tests would take longer than it saves.
 import { CARGO_PROFILE, run } from './lib/project.mjs'
 
-run('cargo', ['test', '--locked', '--profile', CARGO_PROFILE], { stdio: 'inherit' })
+const unoptimised = ['--config', `profile.${CARGO_PROFILE}.package.dsh-smc.opt-level=0`]
+run('cargo', ['test', '--locked', '--lib', '--profile', CARGO_PROFILE, ...unoptimised], { stdio: 'inherit' })
