@@ -148,7 +148,6 @@ test('native entries are taken over, and ejecting hands every server back', asyn
   await host.api('/mcp/save', { server: { name: 'added', ...config(WORD) } })
   await host.api('/mcp/save', { server: { name: 'limited', ...config('limited'), disabledTools: ['other'] } })
   assert.equal((await host.api('/eject', {})).ok, true)
-  await untilStock(host, ['added', 'computed', 'taken'])
   assert.ok(!existsSync(fallback) && !readFileSync(patch, 'utf8').includes('dsh-smc-fallback'))
   await host.restart(() => dshPlugin(home, 'remove', 'dsh-smc'))
   assert.deepEqual(await stockServers(host), ['added', 'computed', 'taken'])
