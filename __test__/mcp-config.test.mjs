@@ -50,6 +50,15 @@ async function stockServers(host) {
 const untilStock = (host, names) =>
   until(async () => `${await stockServers(host)}` === `${names}`, `stock servers to be [${names}]`)
 
+/** A running DSH does not take up every edit of a patch, so the file is saved again until it does. */
+async function patchUntilStock(host, patch, text, names) {
+  let saves = 0
+  const save = () => writeFile(patch, `${text}# ${saves++}\n`)
+  save()
+  const again = setInterval(save, 6000)
+  await untilStock(host, names).finally(() => clearInterval(again))
+}
+
 async function wordOf(host, server) {
   const { results } = await host.turn(await host.newSession(), 'call', [{ name: `mcp__${server}__word`, args: {} }])
   return results[0]
@@ -93,10 +102,8 @@ test('active servers run as stock entries whenever the plugin does not run them'
   })
 
   await t.test('while it is disabled in the profile', async () => {
-    writeFile(patch, patched + OFF)
-    await untilStock(host, running)
-    writeFile(patch, patched)
-    await untilStock(host, [])
+    await patchUntilStock(host, patch, patched + OFF, running)
+    await patchUntilStock(host, patch, patched, [])
     await host.restart(() => writeFile(patch, patched + OFF))
     assert.deepEqual(await stockServers(host), running)
   })
