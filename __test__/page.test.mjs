@@ -125,7 +125,7 @@ test('the switches, the pin and the budget decide what the model is sent', async
   assert.match(await suggestion.innerText(), /^tide\s+Suggested/)
   await page.keyboard.press('Escape')
   await host.api('/settings/save', { settings: { catalogBudget: 2000 } })
-  await manager.getByText('Everything fits').waitFor()
+  await manager.getByText('Every skill fits').waitFor()
 })
 
 test('a skill’s text stays text, and the keyboard opens and closes it', async () => {

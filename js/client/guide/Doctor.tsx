@@ -46,6 +46,7 @@ explainProblems({
   'bin-missing': LACKS_COMMAND,
   'bin-off-path': LACKS_COMMAND,
   'mcp-command-missing': LACKS_COMMAND,
+  'mcp-failed': ['An MCP server did not start.', '有一个 MCP 服务器未能启动。'],
   'env-unset': LACKS_VARIABLE,
   'env-secret-unset': LACKS_VARIABLE,
   'env-withheld': LACKS_VARIABLE,

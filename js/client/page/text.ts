@@ -22,7 +22,7 @@ export const t = texts({
     'The tools with which the model finds the rest. They are outside the budget.',
     '模型用来查找其余内容的工具，不计入预算。',
   ],
-  full: ['Everything fits the budget, so it is all listed.', '全部内容都在预算内，均完整列出。'],
+  full: ['Every skill fits the budget, so all are listed.', '所有技能都在预算内，均完整列出。'],
   shortened: ['Descriptions are shortened to fit the budget.', '描述已缩短，以控制在预算内。'],
   overview: [
     'Too many to list: the model gets an overview and searches for the rest.',
