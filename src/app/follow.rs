@@ -11,6 +11,7 @@ use super::App;
 use super::events::Event;
 use crate::error::{self, Error, Result};
 use crate::sys::files::Stamp;
+use crate::sys::memory;
 use crate::sys::watch::{Change, Watcher};
 
 const TICK: Duration = Duration::from_millis(200);
@@ -90,6 +91,7 @@ impl State {
         if self.generation.is_none() && !app.settings.get().enabled {
             return Ok(());
         }
+        let is_first = self.generation.is_none();
         let generation = Some(self.compare(app));
         let changed = std::mem::replace(&mut self.generation, generation) != generation;
         if changed {
@@ -107,6 +109,9 @@ impl State {
         if self.watcher.forget_lost() || changed {
             // A change between the scan and the start of the watch would otherwise be missed.
             app.library.suspect(self.watcher.watch(app.library.folders()));
+        }
+        if is_first {
+            memory::release();
         }
         Ok(())
     }
