@@ -33,7 +33,9 @@ async function measure(skills) {
     await sleep(PAUSE_MS)
     return time(async () => {
       const answer = await host.api(path, body)
-      assert.ok(answer.ok && !answer.plan?.refused.length, answer.error)
+      // A skill that uses files outside its folder stays where it is.
+      const refused = answer.plan?.refused.filter(({ problem }) => problem.code !== 'reaches-outside')
+      assert.ok(answer.ok && !refused?.length, answer.error)
       assert.ok(!body || body.dryRun || answer.change, `${path} changed something`)
     })
   }
