@@ -6,13 +6,11 @@ import type { Knowledge, ServerStatus } from '../../wire.ts'
 import type { Core } from '../core.ts'
 import type { Context } from '../dsh.ts'
 import { Client } from './client.ts'
+import { describe } from './errors.ts'
 
 const LAUNCHER = [process.execPath, fileURLToPath(new URL('../bin/dsh-smc.js', import.meta.url)), 'launch']
 /** How long a call waits for a lost connection before it is tried anyway. */
 const RECONNECT_WAIT_MS = 10_000
-
-const describe = (error: unknown): string =>
-  error instanceof Error ? [error.message, error.cause && describe(error.cause)].filter(Boolean).join(': ') : `${error}`
 
 export class Connection {
   /** Grows with each use, so that a plan made before a use cannot stop the connection under it. */
