@@ -55,6 +55,18 @@ function bundleHost() {
   })
 }
 
+/** The MCP SDK is large, so the one program that needs it has a bundle of its own. */
+function bundleProbe() {
+  return bundle({
+    entryPoints: ['js/host/mcp/probe.ts'],
+    platform: 'node',
+    target: 'node20',
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+    minify: true,
+  })
+}
+
 /** The client adds and removes its own styles, so it imports them as minified text. */
 const cssAsText = {
   name: 'css-as-text',
@@ -85,4 +97,5 @@ function bundleClient() {
 
 await writeWireTypes(buildAddon().describe())
 await bundleHost()
+await bundleProbe()
 await bundleClient()
