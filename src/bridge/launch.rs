@@ -14,7 +14,7 @@ use super::settings::{Permission, Settings};
 use crate::error::{Error, Result};
 use crate::store::layout::Environment;
 use crate::store::record;
-use crate::sys::{files, process};
+use crate::sys::{files, names, process};
 
 const BUNDLES: [&str; 2] = ["@deepseek-ai/dsh-base", "@deepseek-ai/dsh-acp-app"];
 const TEAM_BUNDLE: &str = "@deepseek-ai/dsh-experimental-agent-team-profile";
@@ -33,10 +33,15 @@ pub fn command_script(env: &Environment) -> PathBuf {
 
 /// An editor's PATH often lacks the folder that npm installs to, which is usually Node's own.
 fn search_path(env: &Environment) -> std::ffi::OsString {
-    let path = env.vars.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH")).map_or("", |(_, value)| value);
     let beside_node = std::env::current_exe().ok().and_then(|node| Some(node.parent()?.to_owned()));
-    let folders = std::env::split_paths(path).filter(|folder| folder.is_absolute()).chain(beside_node);
-    std::env::join_paths(folders).unwrap_or_default()
+    std::env::join_paths(names::path_folders(&env.vars).chain(beside_node)).unwrap_or_default()
+}
+
+pub fn dsh_on_path(env: &Environment) -> Option<PathBuf> {
+    let found = names::find_program("dsh", search_path(env), &env.home)?;
+    // Behind npm's `dsh.cmd`, the process that we measure and end would be cmd.exe.
+    let script = found.with_file_name("node_modules/@deepseek-ai/dsh/lib/bin.js");
+    Some(if found.extension().is_some() && script.is_file() { script } else { found })
 }
 
 pub fn find_dsh(env: &Environment, settings: &Settings) -> Result<PathBuf> {
@@ -44,7 +49,7 @@ pub fn find_dsh(env: &Environment, settings: &Settings) -> Result<PathBuf> {
     match &settings.dsh_bin {
         Some(path) if path.is_file() => Ok(path.clone()),
         Some(path) => Err(missing("DSH_BIN names no file; point it at `dsh` or its lib/bin.js, or unset it").at(path)),
-        None => which::which_in("dsh", Some(search_path(env)), &env.home).map_err(|_| {
+        None => dsh_on_path(env).ok_or_else(|| {
             missing("DSH was not found. Install it with `npm install -g @deepseek-ai/dsh`, or set DSH_BIN to its path")
         }),
     }

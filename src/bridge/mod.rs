@@ -27,7 +27,7 @@ use parking_lot::Mutex;
 use serde_json::Value;
 
 use self::conversation::Conversation;
-pub use self::launch::command_script;
+pub use self::launch::{command_script, dsh_on_path};
 use self::settings::Settings;
 use crate::error::{Error, Result};
 use crate::store::layout::{Environment, Layout};

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::sync::OnceLock;
 
 use crate::store::layout::Environment;
-use crate::sys::files;
+use crate::sys::{files, names};
 
 const SECRET_WORDS: [&str; 4] = ["KEY", "PASSWORD", "SECRET", "TOKEN"];
 const OVERRIDES: [(&str, &str); 4] = [("NO_COLOR", "1"), ("TERM", "dumb"), ("PAGER", "cat"), ("GIT_PAGER", "cat")];
@@ -81,18 +81,15 @@ pub struct Shell<'a> {
 
 impl<'a> Shell<'a> {
     pub fn new(env: &'a Environment) -> Self {
-        let path = env.vars.get("PATH").or(env.vars.get("Path")).map_or("", String::as_str);
-        // A relative entry would find whatever a workspace holds.
-        let path = joined(std::env::split_paths(path).filter(|folder| folder.is_absolute()));
+        let path = joined(names::path_folders(&env.vars));
         Self { env, path, elsewhere: OnceLock::new(), startup_file: OnceLock::new() }
     }
 
     /// Looks for a name or an absolute path. Runs nothing.
     pub fn locate(&self, command: &str) -> Location {
-        let found_in = |folders: &OsString| which::which_in_global(command, Some(folders)).ok()?.next();
+        let found_in = |folders: &OsString| names::find_program(command, folders, &self.env.home);
         if Path::new(command).is_absolute() {
-            return which::which_in(command, None::<&str>, &self.env.home)
-                .map_or(Location::Missing, Location::Reachable);
+            return found_in(&self.path).map_or(Location::Missing, Location::Reachable);
         }
         if command.contains(['/', '\\']) {
             return Location::Missing;
@@ -113,7 +110,7 @@ impl<'a> Shell<'a> {
     }
 
     pub fn variable(&self, name: &str) -> Variable {
-        match self.env.vars.get(name).filter(|value| !value.is_empty()) {
+        match names::variable(&self.env.vars, name).filter(|value| !value.is_empty()) {
             Some(_) if !is_withheld(name) => Variable::Set,
             _ if self.set_at_startup(name) => Variable::Set,
             Some(_) => Variable::Withheld,

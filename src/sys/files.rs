@@ -5,6 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
+use super::{modes, names};
 use crate::error::{Error, Result};
 
 /// Differs whenever the file was written or replaced.
@@ -88,17 +89,27 @@ fn replace(path: &Path, bytes: &[u8], sync: fn(&std::fs::File) -> io::Result<()>
     let path = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
     create_private_dir(folder)?;
-    let mut staged = tempfile::Builder::new().prefix(".smc-").tempfile_in(folder)?;
-    staged.write_all(bytes)?;
-    sync(staged.as_file())?;
-    let staged = staged.into_temp_path();
+    // Opened by us: Windows would go on treating one of tempfile's own as temporary, and not write it out.
+    let staged = tempfile::Builder::new().prefix(".smc-").make_in(folder, modes::create_private_file)?;
+    let (mut file, mut staged) = staged.into_parts();
+    file.write_all(bytes)?;
+    mark_written(file.file())?;
+    sync(file.file())?;
+    drop(file);
     rename(&staged, &path)?;
-    staged.keep().map(drop).map_err(|failed| failed.error)
+    staged.disable_cleanup(true);
+    Ok(())
+}
+
+/// On Windows a `Stamp` has only the size and the time, and NTFS gives one time to writes up to 16 ms apart.
+pub fn mark_written(file: &std::fs::File) -> io::Result<()> {
+    if cfg!(windows) { file.set_modified(SystemTime::now()) } else { Ok(()) }
 }
 
 /// Windows refuses a rename while a virus scanner or an indexer holds the file, so there it is retried.
 pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
     const SHARING_VIOLATION: i32 = 32;
+    names::check_new(to)?;
     let retries = if cfg!(windows) { 8 } else { 0 };
     for attempt in 0..retries {
         match std::fs::rename(from, to) {
@@ -110,4 +121,20 @@ pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
         }
     }
     fs_err::rename(from, to)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_write_gives_a_new_stamp_and_leaves_only_the_file() {
+        let folder = tempfile::tempdir().unwrap();
+        // Longer than the 260 characters that Windows takes as they are.
+        let path = folder.path().join(["deep"; 60].join("/")).join("record.json");
+        let stamps = [b"1", b"2"].map(|bytes| write_cache(&path, bytes).map(|()| Stamp::of(&path)).unwrap());
+        assert_ne!(stamps[0], stamps[1]);
+        assert_eq!(read_text(&path, 1).unwrap(), "2");
+        assert_eq!(path.parent().unwrap().read_dir().unwrap().count(), 1);
+    }
 }

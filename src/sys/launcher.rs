@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use serde::Deserialize;
 
-use super::process;
+use super::{names, process};
 
 pub const ORDER_VARIABLE: &str = "DSH_SMC_LAUNCH";
 pub const TAIL_BYTES: usize = 8 << 10;
@@ -69,10 +69,9 @@ fn supervise(order: &Order) -> io::Result<i32> {
 fn command(order: &Order) -> io::Result<Command> {
     let cwd = std::env::current_dir()?.join(&order.cwd);
     fs_err::metadata(&cwd)?;
-    let path = order.env.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH")).map(|(_, path)| path.into());
-    // `which` knows PATHEXT, without which Windows does not find `npx.cmd`.
-    let program = which::which_in(&order.command, path.or_else(|| std::env::var_os("PATH")), &cwd)
-        .map_err(|_| io::Error::other(format!("{} is not an executable file, nor on the PATH", order.command)))?;
+    let path = names::variable(&order.env, "PATH").map(Into::into).or_else(|| std::env::var_os("PATH"));
+    let program = names::find_program(&order.command, path.unwrap_or_default(), &cwd)
+        .ok_or_else(|| io::Error::other(format!("{} is not an executable file, nor on the PATH", order.command)))?;
     let mut command = Command::new(program);
     command.args(&order.args).current_dir(cwd).env_remove(ORDER_VARIABLE).env_remove("ELECTRON_RUN_AS_NODE");
     command.envs(&order.env).stdin(platform::stdin()?).stdout(io::stdout()).stderr(Stdio::piped());

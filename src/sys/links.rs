@@ -9,18 +9,34 @@ pub fn create(link: &Path, target: &Path) -> io::Result<()> {
     fs_err::os::unix::fs::symlink(target, link)
 }
 
-/// A junction needs no privilege, but only reaches a folder, and only by its absolute path.
+/// A junction needs no privilege, but only reaches a folder on a local drive, and only by its absolute path.
 #[cfg(windows)]
 pub fn create(link: &Path, target: &Path) -> io::Result<()> {
-    let reached = link.parent().unwrap_or(link).join(target);
-    if reached.is_file() {
-        fs_err::os::windows::fs::symlink_file(target, link)
-    } else if target.is_relative() {
-        fs_err::os::windows::fs::symlink_dir(target, link)
+    use std::os::windows::fs::{symlink_dir, symlink_file};
+    use std::path::Prefix::{Disk, VerbatimDisk};
+    const PRIVILEGE_NOT_HELD: i32 = 1314;
+
+    super::names::check_new(link)?;
+    // Windows follows no link whose target has a `/` in it.
+    let target: PathBuf = target.components().collect();
+    let is_local = match target.components().next() {
+        Some(Component::Prefix(drive)) => matches!(drive.kind(), Disk(_) | VerbatimDisk(_)),
+        _ => false,
+    };
+    let made = if link.parent().unwrap_or(link).join(&target).is_file() {
+        symlink_file(target, link)
+    } else if !is_local {
+        symlink_dir(target, link)
+    } else if occupied(link) {
+        Err(io::ErrorKind::AlreadyExists.into())
     } else {
-        junction::create(target, link)
-            .map_err(|error| io::Error::new(error.kind(), format!("cannot link {}: {error}", link.display())))
-    }
+        // It begins as an empty folder, which would stay on a drive that has no junctions.
+        junction::create(target, link).inspect_err(|_| drop(std::fs::remove_dir(link)))
+    };
+    made.map_err(|error| {
+        let remedy = if error.raw_os_error() == Some(PRIVILEGE_NOT_HELD) { "; turn on Developer Mode" } else { "" };
+        io::Error::new(error.kind(), format!("cannot link {}: {error}{remedy}", link.display()))
+    })
 }
 
 /// Removes the link itself, never what it reaches.
@@ -41,9 +57,11 @@ pub fn points_to(link: &Path, expected: &Path) -> bool {
     target(link).is_some_and(|target| same_path(&target, expected))
 }
 
-/// Compares the spelling, without case on Windows.
+/// Compares the spelling. On Windows that is without case, and without the prefix that long and network paths get.
 pub fn same_path(a: &Path, b: &Path) -> bool {
-    let folded = |path: &Path| PathBuf::from(path.to_string_lossy().to_lowercase());
+    let folded = |path: &Path| {
+        PathBuf::from(path.to_string_lossy().to_lowercase().replace(r"\\?\unc\", r"\\").replace(r"\\?\", ""))
+    };
     a == b || (cfg!(windows) && folded(a) == folded(b))
 }
 
@@ -80,5 +98,32 @@ pub fn relative(folder: &Path, target: &Path) -> PathBuf {
         Some(way) if way.as_os_str().is_empty() => PathBuf::from("."),
         Some(way) => way,
         None => target.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_link_replaces_nothing_and_goes_without_its_folder() {
+        let root = tempfile::tempdir().unwrap();
+        let [folder, empty, link] = ["周报 folder", "empty", "link"].map(|name| root.path().join(name));
+        std::fs::create_dir_all(folder.join("inside")).unwrap();
+        std::fs::create_dir(&empty).unwrap();
+        assert_eq!(create(&empty, &folder).unwrap_err().kind(), io::ErrorKind::AlreadyExists);
+        assert!(empty.is_dir());
+
+        create(&link, &folder).unwrap();
+        assert!(link.is_symlink() && points_to(&link, &folder) && link.join("inside").is_dir());
+        remove(&link).unwrap();
+        assert!(!occupied(&link) && folder.join("inside").is_dir());
+    }
+
+    #[test]
+    fn only_windows_has_several_spellings_of_a_path() {
+        for (a, b) in [(r"C:\Me\x", "c:/me/X"), (r"\\?\C:\x", r"C:\x"), (r"\\?\UNC\nas\me\x", r"\\nas\me\x")] {
+            assert_eq!(same_path(a.as_ref(), b.as_ref()), cfg!(windows), "{a}");
+        }
     }
 }

@@ -6,6 +6,7 @@ pub mod launcher;
 pub mod links;
 pub mod memory;
 pub mod modes;
+pub mod names;
 pub mod process;
 pub mod watch;
 pub mod watchdog;

@@ -1,10 +1,12 @@
-//! Unix permission bits. Windows has none: there a folder's access rules are inherited.
+//! Unix permission bits. Windows has only a read-only mark: there a folder's access rules are inherited.
 
 use std::fs::Metadata;
 use std::io;
 use std::path::Path;
 
 pub const PRIVATE_FOLDER: u32 = 0o700;
+#[cfg(windows)]
+const WRITABLE: u32 = 0o200;
 
 #[cfg(unix)]
 pub fn of(metadata: &Metadata) -> u32 {
@@ -26,23 +28,28 @@ pub fn create_dir(path: &Path, mode: Option<u32>) -> io::Result<()> {
 
 /// A new file that only the owner can read.
 pub fn create_private_file(path: &Path) -> io::Result<fs_err::File> {
+    super::names::check_new(path)?;
     let mut options = fs_err::OpenOptions::new();
     #[cfg(unix)]
     fs_err::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     options.write(true).create_new(true).open(path)
 }
 
-#[cfg(not(unix))]
-pub fn of(_: &Metadata) -> u32 {
-    PRIVATE_FOLDER
+#[cfg(windows)]
+pub fn of(metadata: &Metadata) -> u32 {
+    let mode = if metadata.is_dir() { PRIVATE_FOLDER } else { 0o600 };
+    if metadata.permissions().readonly() { mode & !WRITABLE } else { mode }
 }
 
-#[cfg(not(unix))]
-pub fn set(_: &Path, _: u32) -> io::Result<()> {
-    Ok(())
+#[cfg(windows)]
+pub fn set(path: &Path, mode: u32) -> io::Result<()> {
+    let mut permissions = fs_err::metadata(path)?.permissions();
+    permissions.set_readonly(mode & WRITABLE == 0);
+    fs_err::set_permissions(path, permissions)
 }
 
-#[cfg(not(unix))]
+#[cfg(windows)]
 pub fn create_dir(path: &Path, _: Option<u32>) -> io::Result<()> {
+    super::names::check_new(path)?;
     fs_err::create_dir(path)
 }

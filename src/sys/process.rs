@@ -9,6 +9,8 @@ use std::time::{Duration, Instant};
 
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
+use super::watchdog;
+
 /// Of the scripts that this platform's shell runs.
 pub const SCRIPT_EXTENSION: &str = if cfg!(windows) { "ps1" } else { "sh" };
 
@@ -72,11 +74,8 @@ impl Process {
 
     /// Asks the whole group to stop, and kills what is left of it after `grace`.
     pub fn end(&mut self, grace: Duration) -> io::Result<ExitStatus> {
-        if self.status.is_none() && platform::ask_to_stop(self.group.as_ref()) {
-            let deadline = Instant::now() + grace;
-            while Instant::now() < deadline && platform::any_alive(self.group.as_mut())? {
-                thread::sleep(POLL);
-            }
+        if self.status.is_none() {
+            platform::ask_to_stop(self.group.as_mut(), grace)?;
         }
         self.kill()
     }
@@ -129,6 +128,8 @@ impl Output {
 pub fn run(mut command: Command, limits: Limits) -> io::Result<Output> {
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut process = spawn(command)?;
+    // The group is out of the terminal's reach, so a Ctrl-C would end us and leave it running.
+    let _watchdog = watchdog::run_after_death(&["kill", "-9", &format!("-{}", process.id())]);
     let (sender, chunks) = mpsc::sync_channel(8);
     forward(process.take_stdout(), 0, sender.clone())?;
     forward(process.take_stderr(), 1, sender)?;
@@ -188,17 +189,21 @@ fn forward(
 
 #[cfg(unix)]
 mod platform {
-    use super::{ChildWrapper, CommandWrap, io};
+    use super::{ChildWrapper, CommandWrap, Duration, Instant, POLL, io, thread};
 
     pub fn isolate(command: &mut CommandWrap) {
         command.wrap(process_wrap::std::ProcessSession);
     }
 
-    pub fn ask_to_stop(group: &dyn ChildWrapper) -> bool {
-        group.signal(libc::SIGTERM).is_ok()
+    pub fn ask_to_stop(group: &mut dyn ChildWrapper, grace: Duration) -> io::Result<()> {
+        let (was_asked, deadline) = (group.signal(libc::SIGTERM).is_ok(), Instant::now() + grace);
+        while was_asked && Instant::now() < deadline && any_alive(group)? {
+            thread::sleep(POLL);
+        }
+        Ok(())
     }
 
-    pub fn any_alive(group: &mut dyn ChildWrapper) -> io::Result<bool> {
+    fn any_alive(group: &mut dyn ChildWrapper) -> io::Result<bool> {
         // SAFETY: signal 0 only asks whether the group exists.
         Ok(group.inner_mut().try_wait()?.is_none() || unsafe { libc::killpg(group.id() as libc::pid_t, 0) } == 0)
     }
@@ -208,7 +213,7 @@ mod platform {
 mod platform {
     use process_wrap::std::{CreationFlags, JobObject, KillOnDrop};
 
-    use super::{ChildWrapper, CommandWrap, io};
+    use super::{ChildWrapper, CommandWrap, Duration, io};
 
     const CREATE_NO_WINDOW: u32 = 0x0800_0000;
 
@@ -217,12 +222,8 @@ mod platform {
     }
 
     /// A process without a console cannot be asked.
-    pub fn ask_to_stop(_: &dyn ChildWrapper) -> bool {
-        false
-    }
-
-    pub fn any_alive(group: &mut dyn ChildWrapper) -> io::Result<bool> {
-        Ok(group.try_wait()?.is_none())
+    pub fn ask_to_stop(_: &mut dyn ChildWrapper, _: Duration) -> io::Result<()> {
+        Ok(())
     }
 }
 

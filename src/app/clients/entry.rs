@@ -5,8 +5,8 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::bridge::command_script;
 use crate::bridge::settings::Permission;
+use crate::bridge::{command_script, dsh_on_path};
 use crate::error::Result;
 use crate::mcp::clients::Client;
 use crate::store::layout::Environment;
@@ -36,7 +36,7 @@ fn variables(env: &Environment, old: &Value, permission: Option<Permission>) -> 
     let mut variables = old.as_object().cloned().unwrap_or_default();
     if !old["DSH_BIN"].as_str().is_some_and(|dsh| Path::new(dsh).is_file()) {
         variables.shift_remove("DSH_BIN");
-        let found = which::which_in("dsh", env.vars.get("PATH").or(env.vars.get("Path")), &env.home).ok();
+        let found = dsh_on_path(env);
         variables.extend(found.map(|dsh| ("DSH_BIN".to_owned(), dsh.to_string_lossy().into())));
     }
     variables
