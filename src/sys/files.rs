@@ -60,19 +60,12 @@ pub fn read_text(path: &Path, limit: u64) -> Result<String> {
 
 /// Creates a folder and its parents, for the owner alone.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
-    let mut builder = std::fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    let named = |error: io::Error| io::Error::new(error.kind(), format!("cannot create {}: {error}", path.display()));
-    builder.recursive(true).create(path).map_err(named)
+    modes::build_dir(path, modes::PRIVATE_FOLDER, true)
 }
 
 /// Opens a file for writing, without emptying it. A new one is for the owner alone.
 pub fn open_private(path: &Path) -> io::Result<std::fs::File> {
-    let mut options = fs_err::OpenOptions::new();
-    #[cfg(unix)]
-    fs_err::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    Ok(options.create(true).write(true).open(path)?.into())
+    Ok(modes::private_options().create(true).open(path)?.into())
 }
 
 /// Replaces `path` in one step with a file that only the owner can read. A link at `path` is written through.

@@ -4,6 +4,8 @@ use std::fs::Metadata;
 use std::io;
 use std::path::Path;
 
+use super::names;
+
 pub const PRIVATE_FOLDER: u32 = 0o700;
 #[cfg(windows)]
 const WRITABLE: u32 = 0o200;
@@ -16,23 +18,6 @@ pub fn of(metadata: &Metadata) -> u32 {
 #[cfg(unix)]
 pub fn set(path: &Path, mode: u32) -> io::Result<()> {
     fs_err::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(mode))
-}
-
-/// Without a mode, or beyond it, the umask decides.
-#[cfg(unix)]
-pub fn create_dir(path: &Path, mode: Option<u32>) -> io::Result<()> {
-    std::os::unix::fs::DirBuilderExt::mode(&mut std::fs::DirBuilder::new(), mode.unwrap_or(0o777))
-        .create(path)
-        .map_err(|error| io::Error::new(error.kind(), format!("cannot create {}: {error}", path.display())))
-}
-
-/// A new file that only the owner can read.
-pub fn create_private_file(path: &Path) -> io::Result<fs_err::File> {
-    super::names::check_new(path)?;
-    let mut options = fs_err::OpenOptions::new();
-    #[cfg(unix)]
-    fs_err::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.write(true).create_new(true).open(path)
 }
 
 #[cfg(windows)]
@@ -48,8 +33,30 @@ pub fn set(path: &Path, mode: u32) -> io::Result<()> {
     fs_err::set_permissions(path, permissions)
 }
 
-#[cfg(windows)]
-pub fn create_dir(path: &Path, _: Option<u32>) -> io::Result<()> {
-    super::names::check_new(path)?;
-    fs_err::create_dir(path)
+/// Without a mode, or beyond it, the umask decides.
+pub fn create_dir(path: &Path, mode: Option<u32>) -> io::Result<()> {
+    build_dir(path, mode.unwrap_or(0o777), false)
+}
+
+pub(super) fn build_dir(path: &Path, _mode: u32, with_parents: bool) -> io::Result<()> {
+    names::check_new(path)?;
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, _mode);
+    let named = |error: io::Error| io::Error::new(error.kind(), format!("cannot create {}: {error}", path.display()));
+    builder.recursive(with_parents).create(path).map_err(named)
+}
+
+/// A new file that only the owner can read.
+pub fn create_private_file(path: &Path) -> io::Result<fs_err::File> {
+    names::check_new(path)?;
+    private_options().create_new(true).open(path)
+}
+
+pub(super) fn private_options() -> fs_err::OpenOptions {
+    let mut options = fs_err::OpenOptions::new();
+    options.write(true);
+    #[cfg(unix)]
+    fs_err::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options
 }
