@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { after, before, test } from 'node:test'
-import { startBridge } from './support/bridge.mjs'
+import { isRunning, startBridge } from './support/bridge.mjs'
 import { IS_OLDEST_DSH, makeHome, startHost, until, writeFile, writeSkill } from './support/index.mjs'
 import { startModel } from './support/model.mjs'
 import { REPLY } from './support/wire.mjs'
@@ -36,14 +36,6 @@ async function turn(through, conversation_id, prompt, calls = []) {
   const script = model.play(conversation_id, calls)
   assert.equal((await through.call('dsh_send', { conversation_id, prompt })).status, 'done')
   return script
-}
-
-function isRunning(pid) {
-  try {
-    return process.kill(pid, 0)
-  } catch {
-    return false
-  }
 }
 
 before(async () => {
@@ -233,10 +225,15 @@ test('a missing key, team mode, an approval that no one answers, and the cap on 
   const state = async (conversation_id) => (await small.call('dsh_status', { conversation_id })).state
   const checks = Object.fromEntries((await small.call('dsh_doctor')).checks.map(({ name, ok }) => [name, ok]))
   assert.deepEqual([checks.credentials, checks.team], [false, !IS_OLDEST_DSH])
-  const first = await start(small)
-  assert.match((await small.fail('dsh_send', { conversation_id: first, prompt: 'Hi.' })).error, /Models page/)
+  const { total } = await small.call('dsh_list')
+  // The oldest host does not tell before the first turn.
+  let first = IS_OLDEST_DSH ? await start(small) : undefined
+  const attempt = first ? ['dsh_send', { conversation_id: first, prompt: 'Hi.' }] : ['dsh_start', { cwd }]
+  assert.match((await small.fail(...attempt)).error, /Models page/)
 
   writeFile(join(home.dshHome, '.env'), 'DEEPSEEK_API_KEY=scripted\n')
+  first ??= await start(small)
+  assert.equal((await small.call('dsh_list')).total, total + 1)
   mkdirSync(join(home.home, 'other'))
   const conversation_id = await start(small, { cwd: join(home.home, 'other') })
   assert.equal(await state(first), 'released')

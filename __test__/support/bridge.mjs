@@ -7,6 +7,14 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { ListRootsRequestSchema } from '@modelcontextprotocol/sdk/types.js'
 import { environmentOf } from './home.mjs'
 
+export function isRunning(pid) {
+  try {
+    return process.kill(pid, 0)
+  } catch {
+    return false
+  }
+}
+
 export const scriptedEnvironment = (home, model) => ({
   ...environmentOf(home),
   DEEPSEEK_API_KEY: 'scripted',

@@ -89,7 +89,13 @@ impl Dsh {
     }
 
     pub async fn new_session(&self, cwd: &Path) -> Result<String> {
-        Ok(self.request(acp::NewSessionRequest::new(cwd), self.patience).await?.session_id.to_string())
+        let answer = self.request(acp::NewSessionRequest::new(cwd), self.patience).await?;
+        let session = answer.session_id.to_string();
+        if lacks_key(&json!(answer.config_options)) {
+            self.close(&session).await?;
+            return Err(no_credentials("DSH has no API key for DeepSeek"));
+        }
+        Ok(session)
     }
 
     pub async fn resume(&self, session: &str, cwd: &Path) -> Result<()> {
@@ -139,14 +145,28 @@ impl Dsh {
     }
 }
 
+/// From 0.2, DSH offers none of DeepSeek's models while it has no key, but for the chosen one under its bare id.
+/// Of another provider that says nothing: a local one may well have one model, and need no key.
+fn lacks_key(options: &Value) -> bool {
+    const PROVIDER: &str = "deepseek-official";
+    let find = |list: &'_ Value, field, value| list.as_array()?.iter().find(|item| item[field] == value).cloned();
+    let model = find(options, "id", "model").unwrap_or_default();
+    let offered = &find(&model["options"], "group", PROVIDER).unwrap_or_default()["options"];
+    offered[1].is_null() && model["currentValue"] == json!([PROVIDER, offered[0]["name"]]).to_string().as_str()
+}
+
+fn no_credentials(cause: &str) -> Error {
+    let fix = "Save a key on DSH's Models page: an MCP client does not pass on your shell's variables";
+    Error::conflict("no-credentials", format!("{cause}. {fix}"))
+}
+
 fn refusal(error: &protocol::Error) -> Error {
     let details = error.data.as_ref().and_then(|data| data["details"].as_str());
     let text = details.unwrap_or(&error.message);
     if text.contains("already owned") {
         Error::conflict("locked", text)
     } else if text.contains("no API key") {
-        let fix = "Save a key on DSH's Models page: an MCP client does not pass on your shell's variables";
-        Error::conflict("no-credentials", format!("{text}. {fix}"))
+        no_credentials(text)
     } else {
         Error::failed("dsh-refused", text)
     }

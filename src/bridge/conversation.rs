@@ -103,6 +103,11 @@ impl Conversation {
         self.state.lock().turn.as_ref().map(|turn| turn.run.clone())
     }
 
+    /// Whether it is open in a process, or being opened for a turn.
+    pub fn is_held(&self) -> bool {
+        self.dsh().is_some() || self.run().is_some()
+    }
+
     pub fn record(&self, kind: &'static str, fields: Value) {
         let activity = fields["tool"].as_str().map_or_else(|| kind.to_owned(), |tool| format!("{kind}: {tool}"));
         let mut state = self.state.lock();

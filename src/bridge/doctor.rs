@@ -30,17 +30,12 @@ impl Bridge {
     }
 
     fn check_profile(&self) -> Result<String> {
-        let folder = self.profile_folder();
+        self.check_profile_exists()?;
         let route = match self.route()? {
-            None if !folder.exists() => {
-                return Err(
-                    Error::not_found("no-profile", "missing; create it, or turn DSH_MCP_BOOTSTRAP on").at(folder)
-                );
-            }
             None => "its own".to_owned(),
             Some(route) => route.source.as_ref().unwrap_or(&self.layout.dsh_home).display().to_string(),
         };
-        Ok(format!("{}; model route: {route}", folder.display()))
+        Ok(format!("{}; model route: {route}", self.profile_folder().display()))
     }
 
     /// Only a turn can tell whether a key is good, or needed.

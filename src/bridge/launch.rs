@@ -110,7 +110,7 @@ impl Bridge {
         overlay.write_all(route::overlay(route, cwd, permission, plugin.as_deref()).as_bytes())?;
 
         command.current_dir(cwd).args(["--profile", self.settings.profile_name(), "--patch"]).arg(overlay.path());
-        command.env("DSH_PERMISSION_MODE", json!(permission).as_str().unwrap_or_default());
+        command.env("DSH_PERMISSION_MODE", permission.name());
         if let megabytes @ 1.. = self.settings.child_max_old_space_mb {
             let options = self.env.vars.get("NODE_OPTIONS").map_or("", String::as_str);
             command.env("NODE_OPTIONS", format!("{options} --max-old-space-size={megabytes}"));
@@ -118,19 +118,26 @@ impl Bridge {
         Ok(Launch { command, overlay: overlay.into_temp_path() })
     }
 
+    /// Or will be made.
+    pub(super) fn check_profile_exists(&self) -> Result<()> {
+        if self.settings.bootstrap || self.profile_folder().join("package.json").exists() {
+            return Ok(());
+        }
+        let message = format!(
+            "the profile does not exist and DSH_MCP_BOOTSTRAP is off. Turn it on, or run \
+             `dsh --profile {} --from-default-profile acp`",
+            self.settings.profile_name()
+        );
+        Err(Error::not_found("no-profile", message).at(self.profile_folder()))
+    }
+
     /// Gives the profile's bundles. A profile that someone else made is used as it is.
     fn prepare_profile(&self) -> Result<Vec<Value>> {
         const NAME: &str = "dsh-smc-bridge-profile";
-        let (profile, path) = (self.settings.profile_name(), self.profile_folder().join("package.json"));
+        self.check_profile_exists()?;
+        let path = self.profile_folder().join("package.json");
         let found: Option<Value> =
             path.exists().then(|| record::read(&path)).transpose()?.map(|(manifest, _)| manifest);
-        if found.is_none() && !self.settings.bootstrap {
-            let message = format!(
-                "the profile does not exist and DSH_MCP_BOOTSTRAP is off. Turn it on, or run \
-                 `dsh --profile {profile} --from-default-profile acp`"
-            );
-            return Err(Error::not_found("no-profile", message).at(path));
-        }
         let fresh = || json!({ "name": NAME, "private": true, "dsh": { "profile": { "bundles": BUNDLES } } });
         let mut manifest = found.clone().unwrap_or_else(fresh);
         let is_ours = self.settings.bootstrap && manifest["name"] == NAME;

@@ -6,6 +6,7 @@ mod acp;
 mod audit;
 mod conversation;
 mod doctor;
+mod folders;
 mod launch;
 mod pool;
 mod presence;
@@ -105,6 +106,10 @@ impl Bridge {
 
     fn remember(&self, row: registry::Row) -> Arc<Conversation> {
         self.conversations.lock().entry(row.id.clone()).or_insert_with(|| Arc::new(Conversation::new(row))).clone()
+    }
+
+    fn in_memory(&self, id: &str) -> Option<Arc<Conversation>> {
+        self.conversations.lock().get(id).cloned()
     }
 
     fn known(&self) -> Vec<Arc<Conversation>> {

@@ -11,7 +11,8 @@ use std::time::{Duration, SystemTime};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-use super::runs::{Runs, Sentinel, entries, name_of};
+use super::folders::{age, entries, name_of};
+use super::runs::{Runs, Sentinel};
 use crate::error::Result;
 use crate::store::lock::Lock;
 use crate::store::record;
@@ -172,10 +173,6 @@ impl Folder {
         self.conversations("owed").iter().try_for_each(|id| self.abandon(id, runs))?;
         Ok(fs_err::remove_dir_all(&self.0)?)
     }
-}
-
-pub fn age(path: &Path) -> Option<Duration> {
-    path.metadata().ok()?.modified().ok()?.elapsed().ok()
 }
 
 #[cfg(test)]

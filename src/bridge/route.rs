@@ -56,7 +56,6 @@ impl Route {
 /// `plugin` is this plugin's module, unless the profile has it already.
 pub fn overlay(route: Option<Route>, cwd: &Path, permission: Permission, plugin: Option<&Path>) -> String {
     let approval = if permission == Permission::DangerFullAccess { "never" } else { "ask" };
-    let name = json!(permission).as_str().unwrap_or_default().to_owned();
     let mut ours = vec![
         json!({ "id": "sandbox-policy", "config": { "mode": permission, "workspaceRoot": cwd.to_string_lossy() } }),
         json!({ "id": "approval", "config": { "policy": approval } }),
@@ -64,7 +63,7 @@ pub fn overlay(route: Option<Route>, cwd: &Path, permission: Permission, plugin:
         json!({
             "id": "permission",
             "isolate": { "settings": true },
-            "config": { "presets": { &name: { "sandbox": permission, "approval": approval } } },
+            "config": { "presets": { permission.name(): { "sandbox": permission, "approval": approval } } },
         }),
         // On 0.2 this row moves an older host's settings into whichever profile starts first.
         json!({ "id": "settings", "name": "@deepseek-ai/dsh-settings", "disabled": true }),

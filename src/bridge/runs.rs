@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use serde::{Deserialize, Serialize};
 
+use super::folders::{age, entries, name_of};
 use super::settings;
 use crate::error::{Error, Result};
 use crate::store::record;
@@ -100,7 +101,7 @@ impl Runs {
 
     /// The folder may be one that the user named, so only what reads as a sentinel of ours goes.
     pub fn prune(&self, ttl_ms: u64) {
-        let is_old = |path: &Path| super::presence::age(path).is_some_and(|age| age > settings::limit(ttl_ms));
+        let is_old = |path: &Path| age(path).is_some_and(|age| age > settings::limit(ttl_ms));
         for path in entries(&self.folder).flat_map(|folder| sentinels_in(&folder)) {
             if is_old(&path) && record::read::<Sentinel>(&path).is_ok() && std::fs::remove_file(&path).is_ok() {
                 let _ = path.parent().map(std::fs::remove_dir);
@@ -111,15 +112,6 @@ impl Runs {
 
 fn sentinels_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     entries(folder).filter(|path| name_of(path).starts_with(PREFIX) && name_of(path).ends_with(".json"))
-}
-
-/// Nothing, where there is no folder.
-pub fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
-}
-
-pub fn name_of(path: &Path) -> &str {
-    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
 }
 
 #[cfg(test)]

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::error::{Error, Result};
+use crate::formats::frontmatter;
 use crate::store::layout::{Environment, Layout};
 use crate::store::record;
 
@@ -63,6 +64,13 @@ pub enum Permission {
     ReadOnly,
     WorkspaceWrite,
     DangerFullAccess,
+}
+
+impl Permission {
+    /// As DSH spells it.
+    pub fn name(self) -> String {
+        serde_json::json!(self).as_str().unwrap_or_default().to_owned()
+    }
 }
 
 /// What becomes of a request to go beyond the conversation's permission.
@@ -164,11 +172,7 @@ trait Setting: Sized {
 
 impl Setting for bool {
     fn parse(text: &str, _: &Environment) -> Result<Self, String> {
-        match text.to_lowercase().as_str() {
-            "1" | "true" | "on" | "yes" => Ok(true),
-            "0" | "false" | "off" | "no" => Ok(false),
-            _ => Err("use 1 or 0".to_owned()),
-        }
+        frontmatter::boolean(text).ok_or_else(|| "use 1 or 0".to_owned())
     }
 }
 

@@ -41,7 +41,7 @@ pub fn held_by_stranger() -> Error {
 
 impl Bridge {
     pub(super) fn lock_holder(&self, id: &str) -> LockHolder {
-        if self.conversations.lock().get(id).is_some_and(|conversation| conversation.dsh().is_some()) {
+        if self.in_memory(id).is_some_and(|conversation| conversation.dsh().is_some()) {
             return LockHolder::This;
         }
         match self.presence.holder(id) {
@@ -108,7 +108,7 @@ impl Bridge {
         loop {
             sleep(BEAT).await;
             let known = self.known();
-            if !known.iter().any(|conversation| conversation.dsh().is_some() || conversation.run().is_some()) {
+            if !known.iter().any(|conversation| conversation.is_held()) {
                 continue;
             }
             self.presence.beat();

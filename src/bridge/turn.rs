@@ -134,10 +134,6 @@ impl Bridge {
         Ok(())
     }
 
-    fn in_memory(&self, id: &str) -> Option<Arc<Conversation>> {
-        self.conversations.lock().get(id).cloned()
-    }
-
     /// Refuses when no one answers in time, or the turn ends first.
     async fn await_decision(&self, conversation: &Conversation, call_id: &str) -> bool {
         let (decision, decided) = oneshot::channel();

@@ -1,20 +1,17 @@
 use serde_json::{Value, json};
 
 use super::{State, configs};
-use crate::api;
-use crate::app::App;
 use crate::mcp::clients::Kind;
-use crate::store::layout::Environment;
 use crate::sys::files;
+use crate::testing::{Home, column};
 
-fn setup(app: &App, input: Value) -> Value {
-    serde_json::from_str(&api::try_call(app, "clients.setup", &input.to_string()).unwrap()).unwrap()
+fn setup(home: &Home, input: Value) -> Value {
+    home.call("clients.setup", input)
 }
 
 #[test]
 fn removing_leaves_each_file_as_it_was() {
-    let home = tempfile::tempdir().unwrap();
-    let app = App::open(Environment { home: home.path().to_owned(), ..Environment::default() });
+    let home = Home::new();
     let json = [
         "",
         "{}",
@@ -26,17 +23,17 @@ fn removing_leaves_each_file_as_it_was() {
         "{ // why\n    \"HOLDER\": { /* none yet */ },\n    \"x\": 1, \"X\": 2\n}\n",
     ];
     let toml = ["", "a = 1", "\u{feff}# mine\r\n[HOLDER]\r\n", "[HOLDER.b] # b\ncommand = 'é'\n\n\n[z]\n# end"];
-    for config in configs(&app.env).filter(|c| matches!(c.client.kind, Kind::Codex | Kind::Zed | Kind::Opencode)) {
+    for config in configs(&home.env).filter(|c| matches!(c.client.kind, Kind::Codex | Kind::Zed | Kind::Opencode)) {
         let texts: &[&str] = if config.client.kind == Kind::Codex { &toml } else { &json };
         let texts = texts.iter().map(|text| Some(text.replace("HOLDER", config.client.holder)));
         for text in std::iter::once(None).chain(texts) {
             text.iter().for_each(|text| files::write_cache(&config.path, text.as_bytes()).unwrap());
             let only = [config.client.id];
-            assert_eq!(setup(&app, json!({ "only": only, "force": true }))["changed"], 1, "{text:?}");
-            assert_eq!(setup(&app, json!({ "only": only, "permission": "read-only" }))["changed"], 1, "{text:?}");
-            assert_eq!(setup(&app, json!({ "only": only }))["changed"], 0, "{text:?}");
+            assert_eq!(setup(&home, json!({ "only": only, "force": true }))["changed"], 1, "{text:?}");
+            assert_eq!(setup(&home, json!({ "only": only, "permission": "read-only" }))["changed"], 1, "{text:?}");
+            assert_eq!(setup(&home, json!({ "only": only }))["changed"], 0, "{text:?}");
             assert_eq!(config.state(), Ok(State::SetUp));
-            assert_eq!(setup(&app, json!({ "only": only, "remove": true }))["changed"], 1, "{text:?}");
+            assert_eq!(setup(&home, json!({ "only": only, "remove": true }))["changed"], 1, "{text:?}");
             assert_eq!(std::fs::read_to_string(&config.path).ok(), text);
         }
     }
@@ -44,13 +41,11 @@ fn removing_leaves_each_file_as_it_was() {
 
 #[test]
 fn tells_which_clients_are_set_up() {
-    let home = tempfile::tempdir().unwrap();
-    let app = App::open(Environment { home: home.path().to_owned(), ..Environment::default() });
+    let home = Home::new();
     for (file, text) in [(".claude/settings.json", "{}"), (".codex/config.toml", "[x"), (".cursor/mcp.json", "{}")] {
-        files::write_cache(&home.path().join(file), text.as_bytes()).unwrap();
+        home.write(file, text);
     }
-    setup(&app, json!({ "only": ["cursor"] }));
-    let answer: Value = serde_json::from_str(&api::try_call(&app, "/clients", "").unwrap()).unwrap();
-    let states = [0, 1, 2, 3].map(|row| &answer["clients"][row]["state"]);
-    assert_eq!(states, ["not-set-up", "absent", "broken", "set-up"]);
+    setup(&home, json!({ "only": ["cursor"] }));
+    let answer = home.call("/clients", json!({}));
+    assert_eq!(column(&answer["clients"], "state")[..4], ["not-set-up", "absent", "broken", "set-up"]);
 }

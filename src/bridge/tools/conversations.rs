@@ -73,8 +73,7 @@ fn workspace(bridge: &Bridge, cwd: &Path, permission: Permission) -> Result<Path
 }
 
 fn describe(bridge: &Bridge, row: &Row) -> Value {
-    let conversation = bridge.conversations.lock().get(&row.id).cloned();
-    let (dsh, run) = conversation.map(|one| (one.dsh(), one.run())).unwrap_or_default();
+    let (dsh, run) = bridge.in_memory(&row.id).map(|one| (one.dsh(), one.run())).unwrap_or_default();
     let run_id = run.map(|run| run.id).or_else(|| Some(bridge.presence.holder(&row.id)?.owed(&row.id)?.run_id));
     let holder = bridge.lock_holder(&row.id);
     let state = match (&run_id, holder) {
@@ -138,7 +137,7 @@ pub struct Release {
 pub async fn release(bridge: Arc<Bridge>, _: Caller, arguments: Release) -> Result<Value> {
     let conversations = match (&arguments.conversation_id, arguments.all) {
         (Some(id), false) => vec![bridge.check_free(&bridge.registry.find(id)?.id).and(bridge.conversation(id))?],
-        (None, true) => bridge.known().into_iter().filter(|one| one.dsh().is_some() || one.run().is_some()).collect(),
+        (None, true) => bridge.known().into_iter().filter(|one| one.is_held()).collect(),
         _ => return Err(Error::invalid("bad-request", "pass either conversation_id or all: true")),
     };
     let (mut released, mut skipped) = (Vec::new(), Vec::new());
