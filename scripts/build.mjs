@@ -1,25 +1,36 @@
-// Builds lib/: the addon, then the wire types that it describes, then the bundles.
+// Builds lib/ and bin/: the addon, then the wire types that it describes, then the bundles.
 // SMC_PROFILE=dev picks cargo's quick profile.
-import { copyFileSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
-import { join, resolve } from 'node:path'
+import { join } from 'node:path'
 import { build, transform } from 'esbuild'
 import { compile } from 'json-schema-to-typescript'
-import { ADDON, CARGO_PROFILE, ROOT, run } from './lib/project.mjs'
+import { writeBundleLicences, writeCrateLicences } from './lib/licences.mjs'
+import { ADDON, CARGO_PROFILE, outputOf, ROOT } from './lib/project.mjs'
 
 const require = createRequire(import.meta.url)
 const manifest = require('../package.json')
 
+const LIB = join(ROOT, 'lib')
+
+/** Returns what cargo says of each crate, whether or not it had to compile it. */
+function compileCrates() {
+  const args = ['build', '--locked', '--lib', '--profile', CARGO_PROFILE, '--message-format=json-render-diagnostics']
+  const messages = outputOf('cargo', args).trim().split('\n')
+  return messages.map((line) => JSON.parse(line)).filter(({ reason }) => reason === 'compiler-artifact')
+}
+
 function buildAddon() {
-  run('cargo', ['build', '--lib', '--profile', CARGO_PROFILE])
-  const target = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? 'target')
-  const library = { darwin: 'libdsh_smc.dylib', win32: 'dsh_smc.dll' }[process.platform] ?? 'libdsh_smc.so'
+  const crates = compileCrates()
+  const ours = crates.findLast(({ target }) => target.name === 'dsh_smc')
+  const library = ours.filenames.find((file) => /\.(so|dylib|dll)$/.test(file))
   const addon = join(ROOT, ADDON)
-  // Writing over a library that a running DSH has loaded would crash it.
-  const staging = `${addon}.${process.pid}`
-  mkdirSync(join(ROOT, 'lib'), { recursive: true })
-  copyFileSync(join(target, CARGO_PROFILE === 'dev' ? 'debug' : CARGO_PROFILE, library), staging)
-  renameSync(staging, addon)
+  mkdirSync(LIB, { recursive: true })
+  // An older addon is removed, not written over, which would crash a DSH that has loaded it.
+  for (const file of readdirSync(LIB)) if (file.includes('.node')) rmSync(join(LIB, file))
+  copyFileSync(library, addon)
+  const manifests = crates.map((crate) => crate.manifest_path).filter((path) => path !== ours.manifest_path)
+  writeCrateLicences(`${ADDON}.licenses.txt`, manifests)
   return require(addon)
 }
 
@@ -43,24 +54,39 @@ async function writeWireTypes(description) {
   writeFileSync(join(ROOT, 'js/wire.ts'), `${types}\nexport const METHODS = ${methods}\n`)
 }
 
-const bundle = (options) => build({ absWorkingDir: ROOT, bundle: true, outdir: 'lib', logLevel: 'warning', ...options })
+/** Returns the files that went in. */
+async function bundle(options) {
+  const defaults = { absWorkingDir: ROOT, bundle: true, outdir: 'lib', logLevel: 'warning', metafile: true }
+  return Object.keys((await build({ ...defaults, ...options })).metafile.inputs)
+}
+
+const FOR_NODE = { platform: 'node', target: 'node20' }
 
 function bundleHost() {
   return bundle({
+    ...FOR_NODE,
+    // The benchmarks use the second, which is not packed.
     entryPoints: ['js/host/index.ts', 'js/host/addon.ts'],
-    platform: 'node',
-    target: 'node20',
     format: 'esm',
     external: ['@deepseek-ai/*'],
+  })
+}
+
+function bundleCommand() {
+  return bundle({
+    ...FOR_NODE,
+    entryPoints: { 'dsh-smc': 'js/host/command.ts' },
+    outdir: 'bin',
+    format: 'cjs',
+    define: { 'import.meta.dirname': '__dirname', 'import.meta.filename': '__filename' },
   })
 }
 
 /** The MCP SDK is large, so the one program that needs it has a bundle of its own. */
 function bundleProbe() {
   return bundle({
+    ...FOR_NODE,
     entryPoints: ['js/host/mcp/probe.ts'],
-    platform: 'node',
-    target: 'node20',
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
     minify: true,
@@ -96,6 +122,5 @@ function bundleClient() {
 }
 
 await writeWireTypes(buildAddon().describe())
-await bundleHost()
-await bundleProbe()
-await bundleClient()
+const inputs = await Promise.all([bundleHost(), bundleCommand(), bundleProbe(), bundleClient()])
+writeBundleLicences('lib/licenses.txt', inputs.flat())
