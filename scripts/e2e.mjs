@@ -9,27 +9,44 @@ import { packedPlugin, RUN_FOLDER } from '../__test__/support/run.mjs'
 import { DSH_VERSIONS, pathWithDsh } from './lib/dsh.mjs'
 import { ROOT } from './lib/project.mjs'
 
+/** These start first, so that no core waits for one of them at the end. */
+const LONGEST = ['mcp-config', 'mcp', 'page', 'manage', 'bridge', 'package-git'].map((name) => `${name}.test.mjs`)
+
+function allFiles() {
+  const files = readdirSync(join(ROOT, '__test__'), { recursive: true }).filter((file) => file.endsWith('.test.mjs'))
+  const ordered = new Set([...LONGEST.filter((file) => files.includes(file)), ...files])
+  return [...ordered].map((file) => join('__test__', file))
+}
+
 const args = process.argv.slice(2)
 const flags = args.filter((arg) => arg.startsWith('-'))
 const named = args.filter((arg) => !arg.startsWith('-'))
-const all = readdirSync(join(ROOT, '__test__'), { recursive: true })
-  .filter((file) => file.endsWith('.test.mjs'))
-  .map((file) => join('__test__', file))
-const defaults = ['--test', '--test-reporter=spec', `--test-concurrency=${availableParallelism()}`]
+const versions = process.env.DSH_VERSION ? [process.env.DSH_VERSION] : DSH_VERSIONS
+const queue = versions.flatMap((version) => (named.length ? named : allFiles()).map((file) => ({ file, version })))
+const isAlone = queue.length === 1
+const failed = []
 
-packedPlugin()
-for (const version of process.env.DSH_VERSION ? [process.env.DSH_VERSION] : DSH_VERSIONS) {
-  pathWithDsh(version)
-  console.log(`\nDSH ${version}\n`)
-  const tests = spawn(process.execPath, [...defaults, ...flags, ...(named.length ? named : all)], {
+/** Its report is printed whole, so that those of two files do not mix. */
+async function runFile({ file, version }) {
+  const tests = spawn(process.execPath, ['--test', '--test-reporter=spec', ...flags, file], {
     cwd: ROOT,
     env: { ...process.env, DSH_VERSION: version, SMC_RUN_FOLDER: RUN_FOLDER },
-    stdio: 'inherit',
+    stdio: ['ignore', isAlone ? 'inherit' : 'pipe', 'inherit'],
   })
-  process.once('exit', () => tests.kill())
-  const [code] = await once(tests, 'exit')
-  if (code !== 0) {
-    console.error(`Tests failed on DSH ${version}`)
-    process.exitCode = 1
-  }
+  const stop = () => tests.kill()
+  process.once('exit', stop)
+  const [[code], report = []] = await Promise.all([once(tests, 'exit'), tests.stdout?.toArray()])
+  process.off('exit', stop)
+  if (!isAlone) console.log(`\n${file} on DSH ${version}\n${Buffer.concat(report)}`)
+  if (code !== 0) failed.push(`${file} failed on DSH ${version}`)
 }
+
+async function work() {
+  while (queue.length > 0) await runFile(queue.shift())
+}
+
+packedPlugin()
+for (const version of versions) pathWithDsh(version)
+await Promise.all(Array.from({ length: availableParallelism() }, work))
+for (const line of failed) console.error(line)
+process.exitCode = failed.length ? 1 : 0

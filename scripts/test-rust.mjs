@@ -2,4 +2,5 @@
 import { CARGO_PROFILE, run } from './lib/project.mjs'
 
 const unoptimised = ['--config', `profile.${CARGO_PROFILE}.package.dsh-smc.opt-level=0`]
-run('cargo', ['test', '--locked', '--lib', '--profile', CARGO_PROFILE, ...unoptimised], { stdio: 'inherit' })
+const args = ['test', '--locked', '--lib', '--profile', CARGO_PROFILE, ...unoptimised, ...process.argv.slice(2)]
+run('cargo', args, { stdio: 'inherit' })
