@@ -30,3 +30,13 @@ mod testing;
 
 /// The catalog's own entry. No skill of the user's gets this slug.
 pub const INDEX_SKILL: &str = "smc-skill-index";
+
+/// A hash of source files, for a cache that holds only for the code that wrote it.
+macro_rules! source_digest {
+    ($($file:literal),+ $(,)?) => {{
+        let mut digest = 0;
+        $(digest = xxhash_rust::const_xxh3::xxh3_64_with_seed(include_bytes!($file), digest);)+
+        digest
+    }};
+}
+use source_digest;

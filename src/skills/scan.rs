@@ -1,5 +1,6 @@
 //! Finds the skills under a folder. Bad input is data: it comes back as a problem beside the results.
 
+use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -61,10 +62,17 @@ impl Found {
 
 fn file_of(entry: &Path, kind: Kind) -> PathBuf {
     match kind {
-        Kind::Bundle => entry.join("SKILL.md"),
-        Kind::Container => entry.join("DESCRIPTION.md"),
+        Kind::Bundle => join(entry, "SKILL.md"),
+        Kind::Container => join(entry, "DESCRIPTION.md"),
         Kind::File => entry.to_owned(),
     }
+}
+
+/// `Path::join` allocates twice, which shows in a scan.
+fn join(folder: &Path, name: impl AsRef<OsStr>) -> PathBuf {
+    let mut path = PathBuf::with_capacity(folder.as_os_str().len() + 1 + name.as_ref().len());
+    path.extend([folder, Path::new(&name)]);
+    path
 }
 
 /// All that lies at or below one path.
@@ -100,7 +108,10 @@ pub fn list(folder: &Path) -> Result<Vec<Place>> {
         let (name, kind) = (entry.file_name(), entry.file_type()?);
         let is_ours_or_dshs = name == ".system" || name.as_encoded_bytes().starts_with(b".smc-");
         if !is_ours_or_dshs && (!kind.is_file() || is_markdown(Path::new(&name))) {
-            places.push(Place { path: entry.path(), real: (!kind.is_symlink()).then(|| real_folder.join(name)) });
+            places.push(Place {
+                path: join(folder, &name),
+                real: (!kind.is_symlink()).then(|| join(&real_folder, &name)),
+            });
         }
     }
     places.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
@@ -118,7 +129,7 @@ pub struct Shelf {
 }
 
 impl Shelf {
-    pub fn scans(&self) -> impl Iterator<Item = (&Path, &Scan)> {
+    pub fn scans(&self) -> impl ExactSizeIterator<Item = (&Path, &Scan)> {
         self.scans.iter().map(|(path, scan)| (path.as_path(), &**scan))
     }
 
@@ -149,14 +160,13 @@ impl Shelf {
 
 fn rescan(place: &Place, old: Option<&Scan>, saved: &Saved) -> Scan {
     let known = old.iter().flat_map(|old| &old.skills).map(|found| (found.entry.as_os_str(), found)).collect();
-    let mut walk = Walk { known, saved, seen: HashSet::default(), scan: Scan::default() };
+    let scan = Scan { skills: Vec::with_capacity(1), problems: Vec::new(), folders: Vec::with_capacity(1) };
+    let mut walk = Walk { known, saved, seen: HashSet::default(), scan };
     walk.visit(place, 1);
     if walk.seen.len() > limits::FOLDERS_PER_ENTRY {
         let message = format!("it holds more than {} folders; the rest were not read", limits::FOLDERS_PER_ENTRY);
         walk.scan.problems.push(Error::conflict("too-many-folders", message).at(&place.path));
     }
-    walk.scan.skills.shrink_to_fit();
-    walk.scan.folders.shrink_to_fit();
     walk.scan
 }
 
@@ -176,7 +186,7 @@ impl Walk<'_> {
 
     fn try_visit(&mut self, place: &Place, depth: usize) -> Result<()> {
         let path = &place.path;
-        let real = place.real.clone().map_or_else(|| follow(path), Ok)?;
+        let real = place.real.as_deref().map_or_else(|| follow(path).map(Cow::Owned), |real| Ok(real.into()))?;
         if self.read(path, &real, Kind::Bundle, depth)? {
             return Ok(());
         }
@@ -188,14 +198,14 @@ impl Walk<'_> {
         }
         let name = path.file_name().unwrap_or_default();
         let is_tooling = name.as_encoded_bytes().starts_with(b".") || name == "node_modules";
-        if is_tooling || self.seen.len() > limits::FOLDERS_PER_ENTRY || !self.seen.insert(real.clone()) {
+        if is_tooling || self.seen.len() > limits::FOLDERS_PER_ENTRY || !self.seen.insert(real.to_path_buf()) {
             return Ok(());
         }
         if depth < limits::SKILL_DEPTH {
             list(path)?.iter().for_each(|child| self.visit(child, depth + 1));
         }
         if !self.read(path, &real, Kind::Container, depth)? {
-            self.scan.folders.push(real);
+            self.scan.folders.push(real.into_owned());
         }
         Ok(())
     }
@@ -220,7 +230,7 @@ impl Walk<'_> {
             return Ok(true);
         }
         let read = || read_manifest(entry, &file, &real_file, kind).transpose();
-        if let Some(manifest) = self.saved.get(entry, stamp).map(Ok).or_else(read).transpose()? {
+        if let Some(manifest) = self.saved.get(entry, &file, stamp).map(Ok).or_else(read).transpose()? {
             let found = Found { manifest, kind, entry: entry.into(), real: real.into(), nested: depth > 1, stamp };
             self.scan.skills.push(Arc::new(found));
         }

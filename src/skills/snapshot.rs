@@ -77,6 +77,8 @@ struct Claims<'a> {
 
 impl<'a> Claims<'a> {
     fn add_shelf(&mut self, shelf: &'a Shelf, source: Source, recorded_slug: impl Fn(&'a Found) -> Option<&'a str>) {
+        self.all.reserve(shelf.scans().len());
+        self.by_real.reserve(shelf.scans().len());
         for (_, scan) in shelf.scans() {
             self.problems.extend_from_slice(&scan.problems);
             for found in &scan.skills {
@@ -143,8 +145,10 @@ impl Snapshot {
     fn joined(mut self, claims: Claims, owner: &str, off: &BTreeSet<String>) -> Self {
         let Claims { all: mut claims, problems, .. } = claims;
         claims.sort_by_key(Claim::precedence);
+        self.skills.reserve_exact(claims.len());
         let inherited = self.skills.len();
         let mut holders: HashMap<Arc<str>, usize> = self.skills.iter().map(|s| s.slug.clone()).zip(0..).collect();
+        holders.reserve(claims.len());
         let owned_key = |skill: &Skill| Arc::from(format!("{}@{}", skill.slug, slug::suffixed("in", owner)));
         let mut losers = Vec::new();
         for Claim { wanted, mut skill } in claims {
