@@ -3,9 +3,9 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use napi::Status;
-use napi::bindgen_prelude::Buffer;
+use napi::bindgen_prelude::{Buffer, Object, spawn_blocking};
 use napi::threadsafe_function::{ThreadsafeFunction, ThreadsafeFunctionCallMode};
+use napi::{Env, Status};
 use napi_derive::napi;
 
 use crate::app::App;
@@ -35,11 +35,16 @@ impl Core {
         Ok(Self { app: App::open_in_dsh(parse_environment(&environment)?) })
     }
 
-    #[napi]
-    pub async fn call(&self, operation: String, input: String) -> napi::Result<Answer> {
+    /// Gives a promise of an `Answer`. An `async fn` would wake two more threads on the way.
+    #[napi(catch_unwind)]
+    pub fn call<'env>(&self, env: &'env Env, operation: String, input: String) -> napi::Result<Object<'env>> {
+        let (deferred, promise) = env.create_deferred()?;
         let app = self.app.clone();
-        let answer = tokio::task::spawn_blocking(move || api::call(&app, &operation, &input)).await;
-        answer.map(|api::Answer { status, body }| Answer { status, body: body.into() }).map_err(failure)
+        spawn_blocking(move || {
+            let api::Answer { status, body } = api::call(&app, &operation, &input);
+            deferred.resolve(move |_| Ok(Answer { status, body: body.into() }));
+        });
+        Ok(promise)
     }
 
     /// Starts following the disk. The listener must not throw.

@@ -16,7 +16,7 @@ use crate::store::contexts::{DEFAULT_ID, Session};
 pub fn operations() -> Vec<Operation> {
     vec![
         Operation::new(Access::Get, "/contexts", list),
-        Operation::new(Access::Post, "/contexts/get", get),
+        Operation::new(Access::Query, "/contexts/get", get),
         Operation::new(Access::Post, "/contexts/toggle", toggle),
         Operation::new(Access::Post, "/contexts/mcp", select_mcp),
         Operation::new(Access::Post, "/contexts/reset", reset),

@@ -1,5 +1,6 @@
 //! What the model pays on every request, beside what stock DSH would send.
 
+use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -9,7 +10,7 @@ use super::tools;
 use crate::app::App;
 use crate::catalog::listing::Fit;
 use crate::catalog::message::{self, Line};
-use crate::catalog::{ANNOUNCEMENT, Standing, tokens};
+use crate::catalog::{ANNOUNCEMENT, tokens};
 use crate::error::Result;
 use crate::skills::skill::Skill;
 
@@ -18,7 +19,7 @@ const STOCK_TOOL: usize = 75;
 const STOCK_FRAME: usize = 150;
 
 pub fn operations() -> Vec<Operation> {
-    vec![Operation::new(Access::Post, "/cost", cost)]
+    vec![Operation::new(Access::Query, "/cost", cost)]
 }
 
 /// In estimated tokens. `total` is the sum of `skills`, `mcp`, `clis` and `tools`.
@@ -54,12 +55,12 @@ pub fn cost(app: &App, viewer: Viewer) -> Result<Cost> {
         let counted = offer.toolbox.servers.iter().filter(|served| !pinned_only || served.is_pinned());
         counted.map(|served| offer.server_tokens(served)).sum::<usize>()
     };
-    let pinned = offer.entries().into_iter().filter(|entry| entry.standing == Standing::Pinned);
+    let pinned = offer.allowed().filter(|skill| skill.is_in(&offer.marks.pinned));
     let stock_lists = |skill: &&Skill| {
         skill.in_roots() && skill.found.stock_loads() && skill.manifest().model_invocable && skill.shadowed_by.is_none()
     };
-    let stock = offer.snapshot.skills.iter().filter(stock_lists).map(|skill| Line::full(&offer.entry(skill)).cost());
-    let stock: usize = stock.sum();
+    let line_cost = |skill: &Skill| Line::full(&offer.entry(skill)).cost();
+    let stock: usize = offer.snapshot.skills.par_iter().filter(stock_lists).map(line_cost).sum();
     Ok(Cost {
         budget: offer.budget(),
         fit,
@@ -67,7 +68,7 @@ pub fn cost(app: &App, viewer: Viewer) -> Result<Cost> {
         mcp,
         clis,
         tools,
-        pins: pinned.map(|entry| Line::full(&entry).cost()).sum::<usize>().min(skills) + servers(true).min(mcp),
+        pins: pinned.map(line_cost).sum::<usize>().min(skills) + servers(true).min(mcp),
         total: skills + mcp + clis + tools,
         stock: STOCK_TOOL + if stock == 0 { 0 } else { STOCK_FRAME + stock } + servers(false),
     })

@@ -12,6 +12,8 @@ use crate::limits;
 pub enum Access {
     /// A route that changes nothing and runs nothing. Its input is the query string.
     Get,
+    /// The same with a body, for input that is too long or too structured for that.
+    Query,
     Post,
     /// A route whose body may be a whole archive.
     Upload,
@@ -23,7 +25,7 @@ impl Access {
     pub fn method(self) -> Option<&'static str> {
         match self {
             Self::Get => Some("GET"),
-            Self::Post | Self::Upload => Some("POST"),
+            Self::Query | Self::Post | Self::Upload => Some("POST"),
             Self::Internal => None,
         }
     }
@@ -66,7 +68,7 @@ impl Operation {
     }
 
     pub fn run(&self, app: &App, input: &str) -> Result<String> {
-        if self.access == Access::Post && input.len() > limits::REQUEST_BYTES {
+        if matches!(self.access, Access::Query | Access::Post) && input.len() > limits::REQUEST_BYTES {
             return Err(Error::invalid("too-large", format!("a request may have {} bytes", limits::REQUEST_BYTES)));
         }
         (self.run)(app, input)

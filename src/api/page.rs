@@ -23,9 +23,9 @@ const NEAR_MISSES: usize = 10;
 
 pub fn operations() -> Vec<Operation> {
     vec![
-        Operation::new(Access::Post, "/page/skills", window),
-        Operation::new(Access::Post, "/page/slugs", slugs),
-        Operation::new(Access::Post, "/page/skill", detail),
+        Operation::new(Access::Query, "/page/skills", window),
+        Operation::new(Access::Query, "/page/slugs", slugs),
+        Operation::new(Access::Query, "/page/skill", detail),
         Operation::new(Access::Get, "/page/home", home),
     ]
 }
@@ -127,7 +127,8 @@ fn is_troubled(offer: &Offer, skill: &Skill) -> bool {
 /// Names that hold the query come first, because someone who is still typing has no whole word to rank by.
 fn matches<'a>(app: &App, offer: &'a Offer, query: &str, admits: impl Fn(&Skill) -> bool) -> Vec<&'a Skill> {
     let skills = &offer.snapshot.skills;
-    let hits = app.finder.index(offer).search(query, |position| skills.get(position).is_some_and(&admits));
+    let hits =
+        app.finder.index(offer).search(query, 0..skills.len(), usize::MAX, |position| admits(&skills[position])).hits;
     let good = hits.iter().rposition(|hit| hit.strong).map_or(0, |last| last + 1);
     let mut ranks = vec![usize::MAX; skills.len()];
     for (rank, hit) in hits.iter().enumerate() {

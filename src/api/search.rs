@@ -5,34 +5,16 @@ use serde::{Deserialize, Serialize};
 
 use super::operation::{Access, Operation};
 use super::skills::Viewer;
+pub use crate::app::finder::Family;
 use crate::app::finder::Findable;
 use crate::app::{App, step};
 use crate::catalog::tokens;
 use crate::error::Result;
-use crate::search::Hit;
 
 const DEFAULT_LIMIT: usize = 20;
 
 pub fn operations() -> Vec<Operation> {
-    vec![Operation::new(Access::Post, "/search", search), Operation::new(Access::Post, "/suggest", suggest)]
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Family {
-    Skill,
-    Mcp,
-    Cli,
-}
-
-impl Family {
-    pub fn of(found: Findable) -> Self {
-        match found {
-            Findable::Skill(_) => Self::Skill,
-            Findable::Tool(..) => Self::Mcp,
-            Findable::Cli(_) => Self::Cli,
-        }
-    }
+    vec![Operation::new(Access::Query, "/search", search), Operation::new(Access::Query, "/suggest", suggest)]
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -56,13 +38,15 @@ pub struct Match {
 
 impl Match {
     fn new(found: Findable) -> Self {
-        let (id, name, server) = match found {
-            Findable::Skill(skill) => (&*skill.slug, &skill.manifest().name, None),
-            Findable::Tool(tool, served) => (&*tool.id, &tool.known.own_name, Some(served.name().to_owned())),
-            Findable::Cli(cli) => (&*cli.name, &cli.name, None),
+        let (kind, id, name, server) = match found {
+            Findable::Skill(skill) => (Family::Skill, &*skill.slug, &skill.manifest().name, None),
+            Findable::Tool(tool, served) => {
+                (Family::Mcp, &*tool.id, &tool.known.own_name, Some(served.name().to_owned()))
+            }
+            Findable::Cli(cli) => (Family::Cli, &*cli.name, &cli.name, None),
         };
         let description = found.description().to_owned();
-        Self { kind: Family::of(found), id: id.to_owned(), name: name.clone(), description, server }
+        Self { kind, id: id.to_owned(), name: name.clone(), description, server }
     }
 }
 
@@ -73,20 +57,13 @@ pub struct Matches {
     pub strong: bool,
 }
 
-/// Strength does not decide the order, so a strong hit may stand a little below the first.
-pub fn has_good_match(hits: &[Hit]) -> bool {
-    hits.iter().take(5).any(|hit| hit.strong)
-}
-
 pub fn search(app: &App, request: Search) -> Result<Matches> {
     let offer = request.viewer.offer(app);
-    let wanted = |position: usize| match offer.at(position) {
-        Findable::Skill(skill) if skill.duplicate => false,
-        found => request.kind.is_none_or(|kind| kind == Family::of(found)),
-    };
-    let hits = app.finder.index(&offer).search(&request.query, wanted);
-    let items = hits.iter().take(request.limit.unwrap_or(DEFAULT_LIMIT)).map(|hit| Match::new(offer.at(hit.position)));
-    Ok(Matches { items: items.collect(), strong: has_good_match(&hits) })
+    let is_offered = |position: usize| offer.snapshot.skills.get(position).is_none_or(|skill| !skill.duplicate);
+    let (within, limit) = (offer.positions(request.kind), request.limit.unwrap_or(DEFAULT_LIMIT));
+    let ranking = app.finder.index(&offer).search(&request.query, within, limit, is_offered);
+    let items = ranking.hits.iter().map(|hit| Match::new(offer.at(hit.position)));
+    Ok(Matches { items: items.collect(), strong: ranking.is_good })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -116,12 +93,13 @@ pub struct Suggestions {
 pub fn suggest(app: &App, request: Suggest) -> Result<Suggestions> {
     let offer = request.viewer.offer(app);
     let index = app.finder.index(&offer);
+    let equipment = offer.equipment();
     let mut lines = offer.opening().map(|(_, message)| message.source.entries).unwrap_or_default();
     lines.extend(offer.notes(false));
     let mut unlisted = Vec::new();
     let suggestion = |position: usize| {
         let found = offer.at(position);
-        let listed = offer.has_in_sight(found, |name| lines.iter().any(|line| line.name == name));
+        let listed = step::is_in_sight(found, || &equipment, |name| lines.iter().any(|line| line.name == name));
         unlisted.extend((!listed).then_some(found));
         Suggestion { found: Match::new(found), words: index.explain(&request.message, position), listed }
     };

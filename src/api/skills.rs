@@ -19,7 +19,7 @@ use crate::store::contexts::DEFAULT_ID;
 pub fn operations() -> Vec<Operation> {
     vec![
         Operation::new(Access::Get, "/skills", list),
-        Operation::new(Access::Post, "/skills/read", read),
+        Operation::new(Access::Query, "/skills/read", read),
         Operation::new(Access::Post, "/skills/pin", pin),
     ]
 }

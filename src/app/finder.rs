@@ -1,19 +1,22 @@
 //! Gives each offer its search index, derived from the last one so that only what changed is read.
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::App;
 use super::clis::Announced;
 use super::offer::Offer;
-use super::toolbox::{Served, Tool, Toolbox};
-use crate::search::{Document, Index};
+use super::toolbox::{Served, Tool};
+use crate::search::{self, Document, Index};
 use crate::skills::manifest;
 use crate::skills::skill::Skill;
 use crate::skills::snapshot::Snapshot;
@@ -33,17 +36,15 @@ pub enum Findable<'a> {
     Cli(&'a Announced),
 }
 
-impl<'a> Findable<'a> {
-    pub fn at(snapshot: &'a Snapshot, toolbox: &'a Toolbox, position: usize) -> Self {
-        let Some(position) = position.checked_sub(snapshot.skills.len()) else {
-            return Self::Skill(&snapshot.skills[position]);
-        };
-        match toolbox.tools.get(position) {
-            Some(tool) => Self::Tool(tool, &toolbox.servers[tool.server]),
-            None => Self::Cli(&toolbox.clis[position - toolbox.tools.len()]),
-        }
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Family {
+    Skill,
+    Mcp,
+    Cli,
+}
 
+impl<'a> Findable<'a> {
     pub fn description(self) -> &'a str {
         match self {
             Self::Skill(skill) => &skill.manifest().description,
@@ -54,11 +55,12 @@ impl<'a> Findable<'a> {
 
     /// Changes whenever its document does.
     fn version(self) -> u64 {
-        match self {
+        let content = match self {
             Self::Skill(skill) => xxh3_64_with_seed(skill.slug.as_bytes(), skill.manifest().digest),
             Self::Tool(tool, _) => tool.digest,
             Self::Cli(cli) => xxh3_64([&*cli.name, &cli.purpose, &cli.help].join("\n").as_bytes()),
-        }
+        };
+        content ^ const { crate::source_digest!["finder.rs", "../skills/manifest.rs", "../formats/frontmatter.rs"] }
     }
 
     fn document(self) -> Document {
@@ -80,6 +82,33 @@ impl<'a> Findable<'a> {
         };
         let aliases = (alias != name).then(|| alias.to_owned()).into_iter().collect();
         Document { name: name.to_owned(), aliases, description, body }
+    }
+}
+
+impl Offer {
+    /// The part of this offer's search index that holds a family, or all of it.
+    pub fn positions(&self, family: Option<Family>) -> Range<usize> {
+        let tools = self.snapshot.skills.len();
+        let clis = tools + self.toolbox.tools.len();
+        let end = clis + self.toolbox.clis.len();
+        match family {
+            None => 0..end,
+            Some(Family::Skill) => 0..tools,
+            Some(Family::Mcp) => tools..clis,
+            Some(Family::Cli) => clis..end,
+        }
+    }
+
+    /// What a position stands for.
+    pub fn at(&self, position: usize) -> Findable<'_> {
+        let Self { snapshot, toolbox, .. } = self;
+        let Some(position) = position.checked_sub(snapshot.skills.len()) else {
+            return Findable::Skill(&snapshot.skills[position]);
+        };
+        match toolbox.tools.get(position) {
+            Some(tool) => Findable::Tool(tool, &toolbox.servers[tool.server]),
+            None => Findable::Cli(&toolbox.clis[position - toolbox.tools.len()]),
+        }
     }
 }
 
@@ -116,19 +145,32 @@ impl Finder {
         Some(self.find_or_build(&mut *self.kept.try_lock_for(patience)?, offer))
     }
 
+    /// Reads what a search needs besides the library, for a process that has the library still to read.
+    pub fn warm_up(&self) {
+        self.newest(&mut self.kept.lock());
+        search::warm_up();
+    }
+
+    fn newest(&self, kept: &mut Vec<Kept>) -> Index {
+        if kept.is_empty() {
+            let index = std::fs::read(&self.file).ok().and_then(|bytes| Index::from_bytes(&bytes)).unwrap_or_default();
+            kept.push(Kept { snapshot: Weak::new(), toolbox: 0, index });
+        }
+        kept[kept.len() - 1].index.clone()
+    }
+
     fn find_or_build(&self, kept: &mut Vec<Kept>, offer: &Offer) -> Index {
         let Offer { snapshot, toolbox, .. } = offer;
         let is_same = |kept: &&Kept| kept.snapshot.as_ptr() == Arc::as_ptr(snapshot) && kept.toolbox == toolbox.digest;
         if let Some(same) = kept.iter().find(is_same) {
             return same.index.clone();
         }
-        let versions: Vec<u64> = (0..offer.findable_count()).map(|position| offer.at(position).version()).collect();
-        let saved = || Index::from_bytes(&std::fs::read(&self.file).ok()?);
-        let base = kept.last().map(|kept| kept.index.clone()).or_else(saved).unwrap_or_default();
+        let versions: Vec<u64> = offer.positions(None).map(|position| offer.at(position).version()).collect();
+        let base = self.newest(kept);
         let read = AtomicUsize::new(0);
         let index = base.with(&versions, |position| {
             read.fetch_add(1, Ordering::Relaxed);
-            Findable::at(snapshot, toolbox, position).document()
+            offer.at(position).document()
         });
         if read.into_inner() >= WORTH_SAVING {
             // With a read-only store it is built at every start.

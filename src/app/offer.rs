@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::App;
-use super::finder::Findable;
 use super::selection::Selection;
 use super::toolbox::Toolbox;
 use crate::catalog::listing::{self, Fit};
@@ -54,15 +53,6 @@ impl Offer {
 
     pub fn skill_budget(&self) -> usize {
         self.budget().saturating_sub(if self.toolbox.is_empty() { 0 } else { notes::RESERVE })
-    }
-
-    pub fn findable_count(&self) -> usize {
-        self.snapshot.skills.len() + self.toolbox.tools.len() + self.toolbox.clis.len()
-    }
-
-    /// What a position in this offer's search index stands for.
-    pub fn at(&self, position: usize) -> Findable<'_> {
-        Findable::at(&self.snapshot, &self.toolbox, position)
     }
 
     /// Whether the model may load it.

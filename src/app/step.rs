@@ -1,11 +1,13 @@
 //! What to append to a conversation before the model's next request.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::App;
+use super::equipment::Equipment;
 use super::finder::Findable;
 use super::offer::Offer;
 use crate::catalog::message::{Message, Source};
@@ -81,7 +83,8 @@ impl App {
         }
         let index = self.finder.index_within(offer, INDEX_PATIENCE)?;
         let matches = self.matches(offer, &index, text).into_iter().map(|position| offer.at(position));
-        suggestions(&matches.filter(|found| !offer.has_in_sight(*found, &is_shown)).collect::<Vec<_>>())
+        let equipment = LazyCell::new(|| offer.equipment());
+        suggestions(&matches.filter(|found| !is_in_sight(*found, || &equipment, &is_shown)).collect::<Vec<_>>())
     }
 
     /// The positions of the strong matches for a user's message: best first, but skills that cannot run last.
@@ -92,7 +95,7 @@ impl App {
             Findable::Tool(tool, _) => offer.choice(tool) != Some(false),
             Findable::Cli(_) => true,
         };
-        let mut positions: Vec<usize> = index.suggest(message, may_use).iter().map(|hit| hit.position).collect();
+        let mut positions = index.suggest(message, may_use);
         let readiness = self.readiness(offer.project.as_deref());
         let cannot_run =
             |found: Findable| matches!(found, Findable::Skill(skill) if !readiness.missing(skill).is_empty());
@@ -101,12 +104,14 @@ impl App {
     }
 }
 
-impl Offer {
-    /// `is_shown` knows the names of the lines that were sent.
-    pub fn has_in_sight(&self, found: Findable, is_shown: impl Fn(&str) -> bool) -> bool {
-        let is_registered = |id: &str| self.equipment().tools.iter().any(|tool| tool.id == id);
-        is_shown(&line_name(found)) || matches!(found, Findable::Tool(tool, _) if is_registered(&tool.id))
-    }
+/// `is_shown` knows the names of the lines that were sent.
+pub fn is_in_sight<'a>(
+    found: Findable,
+    equipment: impl Fn() -> &'a Equipment<'a>,
+    is_shown: impl Fn(&str) -> bool,
+) -> bool {
+    let is_registered = |id: &str| equipment().tools.iter().any(|tool| tool.id == id);
+    is_shown(&line_name(found)) || matches!(found, Findable::Tool(tool, _) if is_registered(&tool.id))
 }
 
 fn line_name(found: Findable<'_>) -> Cow<'_, str> {

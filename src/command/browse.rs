@@ -1,5 +1,7 @@
 //! Listing, searching and reading.
 
+use std::thread;
+
 use clap::{Subcommand, ValueEnum};
 
 use super::terminal::{Terminal, count, word};
@@ -47,7 +49,11 @@ impl Command {
                     Kind::Cli => Family::Cli,
                 });
                 let request = Search { query: words.join(" "), kind, limit: Some(limit), viewer };
-                context.show(&search::search(app, request)?, matches)
+                let found = thread::scope(|scope| {
+                    scope.spawn(|| app.finder.warm_up());
+                    search::search(app, request)
+                });
+                context.show(&found?, matches)
             }
             Self::Show { skill } => {
                 context.show(&skills::read(app, ReadSkill { path: None, slug: Some(skill), viewer })?, show)

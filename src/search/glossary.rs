@@ -39,6 +39,10 @@ static GLOSSARY: LazyLock<Glossary> = LazyLock::new(|| {
     Glossary { lines, lines_of }
 });
 
+pub fn warm_up() {
+    LazyLock::force(&GLOSSARY);
+}
+
 /// The length of the longest known phrase that `terms` starts with, and the phrases that mean the same.
 pub fn longest(terms: &[Term]) -> Option<(usize, Vec<&'static Phrase>)> {
     (1..=terms.len().min(LONGEST_PHRASE)).rev().find_map(|length| {

@@ -1,26 +1,19 @@
 //! A set of documents as shared segments: deriving one index from another, and saving it.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::segment::{CAPACITY, Field, Member, Segment, entry};
+use super::segment::{CAPACITY, Field, Member, Segment, entry, unpack};
 use super::text::Term;
 use super::{Document, builder};
 
-/// Saved bytes hold only for the code that wrote them, so their checksum is seeded with its source.
-const FORMAT: [&str; 7] = [
-    env!("CARGO_PKG_VERSION"),
-    include_str!("builder.rs"),
-    include_str!("exclusions.rs"),
-    include_str!("index.rs"),
-    include_str!("segment.rs"),
-    include_str!("stop-words.txt"),
-    include_str!("text.rs"),
-];
+const FORMAT: u64 =
+    crate::source_digest!["builder.rs", "exclusions.rs", "index.rs", "segment.rs", "stop-words.txt", "text.rs",];
 
 /// Immutable and cheap to clone. Scores depend on the documents alone, not on how the index came by them.
 #[derive(Clone, Default)]
@@ -39,12 +32,35 @@ struct Part {
     segment: Arc<Segment>,
     /// By member; `None` for one that this index does not hold.
     positions: Vec<Option<u32>>,
+    holds_all: bool,
+    /// Covers all of `positions`.
+    span: Range<usize>,
+}
+
+impl Part {
+    fn new(segment: Arc<Segment>, positions: Vec<Option<u32>>) -> Self {
+        let held = || positions.iter().flatten().map(|&position| position as usize);
+        let span = held().min().unwrap_or(0)..held().max().map_or(0, |last| last + 1);
+        Self { segment, holds_all: !positions.contains(&None), span, positions }
+    }
+
+    fn postings(&self, field: Field, term: Term) -> impl Iterator<Item = (usize, u16)> {
+        let postings = self.segment.postings(field, term).iter().map(unpack);
+        postings.filter_map(|(member, count)| Some((self.positions[member]? as usize, count)))
+    }
+
+    fn frequency(&self, field: Field, term: Term) -> usize {
+        if self.holds_all { self.segment.postings(field, term).len() } else { self.postings(field, term).count() }
+    }
 }
 
 impl Index {
     /// An index of exactly these documents. An id is a stable hash of one version of one document, and `load` is
     /// called, in parallel, with the position of each id that `self` lacks. A repeated id counts where it first stands.
     pub fn with(&self, ids: &[u64], load: impl Fn(usize) -> Document + Sync) -> Index {
+        if *self.ids == *ids {
+            return self.clone();
+        }
         let wanted: HashSet<u64> = ids.iter().copied().collect();
         let mut segments: Vec<_> = self.parts.iter().map(|part| part.segment.clone()).collect();
         let mut known: HashSet<u64> = segments.iter().flat_map(|segment| &segment.members).map(|m| m.id).collect();
@@ -64,7 +80,7 @@ impl Index {
                 members[position as usize] = *member;
                 Some(position)
             });
-            Part { positions: positions.collect(), segment }
+            Part::new(segment.clone(), positions.collect())
         };
         let parts = segments.into_iter().map(&mut part).collect();
         let lengths =
@@ -99,7 +115,7 @@ impl Index {
                 entries.extend(runs.map(|run| entry(Field::Referral.key(run[0]), member, run.len() as u16)));
             }
             let segment = Arc::new(Segment::pack(Vec::new(), Vec::new(), entries, Vec::new()));
-            Part { segment, positions: needs.iter().map(|(position, _)| Some(*position)).collect() }
+            Part::new(segment, needs.iter().map(|(position, _)| Some(*position)).collect())
         };
         Vec::from_iter(needs).chunks_mut(CAPACITY).map(part).collect()
     }
@@ -120,16 +136,32 @@ impl Index {
 
     /// The position of each document that has the term, and how often it has it.
     pub(super) fn postings(&self, field: Field, term: Term) -> impl Iterator<Item = (usize, u16)> {
-        let parts = if matches!(field, Field::Referral) { &self.referred } else { &self.parts };
-        parts.iter().flat_map(move |part| {
-            let postings = part.segment.postings(field, term);
-            postings.filter_map(|(member, count)| Some((part.positions[member]? as usize, count)))
-        })
+        self.parts_of(field).iter().flat_map(move |part| part.postings(field, term))
+    }
+
+    /// The same for scoring, in plain loops, since iterators are not inlined in a build for size.
+    /// It passes over the segments that hold nothing `within` the range.
+    #[inline(always)]
+    pub(super) fn visit(&self, field: Field, term: Term, within: &Range<usize>, mut visit: impl FnMut(usize, u16)) {
+        for part in self.parts_of(field) {
+            if part.span.start < within.end && within.start < part.span.end {
+                for posting in part.segment.postings(field, term) {
+                    let (member, count) = unpack(posting);
+                    if let Some(position) = part.positions[member] {
+                        visit(position as usize, count);
+                    }
+                }
+            }
+        }
     }
 
     /// How many documents have the term.
     pub(super) fn frequency(&self, field: Field, term: Term) -> usize {
-        self.postings(field, term).count()
+        self.parts_of(field).iter().map(|part| part.frequency(field, term)).sum()
+    }
+
+    fn parts_of(&self, field: Field) -> &[Part] {
+        if matches!(field, Field::Referral) { &self.referred } else { &self.parts }
     }
 
     /// The words of names and descriptions, with repeats, and with some that only removed documents had.
@@ -139,8 +171,7 @@ impl Index {
 }
 
 fn checksum(content: &[u8]) -> [u8; 8] {
-    let seed = FORMAT.iter().fold(0, |seed, source| xxh3_64_with_seed(source.as_bytes(), seed));
-    xxh3_64_with_seed(content, seed).to_le_bytes()
+    xxh3_64_with_seed(content, FORMAT).to_le_bytes()
 }
 
 /// Keeps segments few and mostly in use. Small ones merge only with their like, so that one edit costs little.

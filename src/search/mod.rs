@@ -10,9 +10,11 @@ mod query;
 mod rank;
 mod segment;
 mod spelling;
+mod tally;
 mod text;
 mod topics;
 
+pub use glossary::warm_up;
 pub use index::Index;
 pub use topics::topics;
 
@@ -34,6 +36,16 @@ pub struct Hit {
     pub score: f32,
     /// False when the document shares too little with the query to be called a match. It does not decide the order.
     pub strong: bool,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Ranking {
+    /// Best first.
+    pub hits: Vec<Hit>,
+    /// How many match, whatever the limit.
+    pub total: usize,
+    /// Whether any of the first few is strong.
+    pub is_good: bool,
 }
 
 #[cfg(test)]

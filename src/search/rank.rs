@@ -1,11 +1,13 @@
 //! Scores documents against a query: BM25 over the head and over the whole text, raised where the name is asked for.
 
-use std::mem::{replace, take};
+use std::mem::replace;
+use std::ops::Range;
 
 use super::query::{self, Concept, Wording};
 use super::segment::Field;
+use super::tally::Tally;
 use super::text::Term;
-use super::{Hit, Index, names};
+use super::{Hit, Index, Ranking, names};
 
 const SATURATION: f32 = 2.0;
 /// Each field with its weight, and how far its length counts against a document.
@@ -22,6 +24,9 @@ const MINOR_CONCEPT: f32 = 0.25;
 /// A score that several rare words add up to, strong whatever else the query says.
 const STRONG_SCORE: f32 = 2.5;
 
+/// Strength does not decide the order, so a strong hit may stand this far down.
+const FIRST_FEW: usize = 5;
+
 const SUGGESTIONS: usize = 5;
 /// The least score of a suggestion that the message names, or whose head has two of its topical words.
 const SUGGESTED_SCORE: f32 = 1.2;
@@ -32,27 +37,36 @@ const SUGGESTED_SHARE: f32 = 0.6;
 struct Scores {
     /// A word that only one document has, once in its head, gives about 1 in a library of any size.
     scores: Vec<f32>,
-    /// The share of the query that the document has, with rare words counting for more.
+    /// How much of the query the document has, with rare words counting for more.
     coverage: Vec<f32>,
+    /// The same for the whole query.
+    demands: f32,
 }
 
 impl Index {
-    /// Every match that `allow` admits, best first.
-    pub fn search(&self, query: &str, allow: impl Fn(usize) -> bool) -> Vec<Hit> {
+    /// The best `limit` of the matches `within` a range of positions that `allow` admits.
+    pub fn search(&self, query: &str, within: Range<usize>, limit: usize, allow: impl Fn(usize) -> bool) -> Ranking {
         let concepts = query::read_typed(self, query);
-        let Scores { mut scores, coverage } = self.scores(&concepts);
+        let Scores { mut scores, coverage, demands } = self.scores(&concepts, &within);
+        let named = names::named(self, query);
         // Above every other score, and an own name above an alias.
-        let step = scores.iter().copied().fold(STRONG_SCORE, f32::max);
-        for (position, rank) in names::named(self, query) {
+        let step = if named.is_empty() { 0.0 } else { scores.iter().copied().fold(STRONG_SCORE, f32::max) };
+        for (position, rank) in named {
             scores[position] += step * f32::from(rank) * 2.0;
         }
-        ranked(&scores, allow, |position| scores[position] >= STRONG_SCORE || coverage[position] >= STRONG_COVERAGE)
+        let (best, total) = best(&scores, within, limit.max(FIRST_FEW), allow);
+        let is_strong =
+            |position: usize| scores[position] >= STRONG_SCORE || coverage[position] / demands >= STRONG_COVERAGE;
+        let hit = |&position: &usize| Hit { position, score: scores[position], strong: is_strong(position) };
+        let is_good = best.iter().copied().take(FIRST_FEW).any(is_strong);
+        Ranking { hits: best.iter().take(limit).map(hit).collect(), total, is_good }
     }
 
-    /// At most five strong matches for a user's message, and none for small talk.
-    pub fn suggest(&self, message: &str, allow: impl Fn(usize) -> bool) -> Vec<Hit> {
+    /// The positions of at most five strong matches for a user's message, and none for small talk.
+    pub fn suggest(&self, message: &str, allow: impl Fn(usize) -> bool) -> Vec<usize> {
         let mut concepts = query::read(message);
-        let scores = self.scores(&concepts).scores;
+        let all = 0..self.ids.len();
+        let scores = self.scores(&concepts, &all).scores;
         concepts.retain(|concept| concept.topical);
         let (in_head, in_name) = (self.matches(Field::Head, &concepts), self.matches(Field::Name, &concepts));
         let is_about = |position: usize| {
@@ -62,11 +76,10 @@ impl Index {
             let least = if is_named || in_head[position] > 1 { SUGGESTED_SCORE } else { STRONG_SCORE };
             scores[position] >= least && (is_named || concepts.len() > 1)
         };
-        let mut hits = ranked(&scores, |position| is_about(position) && allow(position), |_| true);
-        hits.truncate(SUGGESTIONS);
-        let least = hits.first().map_or(0.0, |best| best.score * SUGGESTED_SHARE);
-        hits.retain(|hit| hit.score >= least);
-        hits
+        let (mut best, _) = best(&scores, all, SUGGESTIONS, |position| is_about(position) && allow(position));
+        let least = best.first().map_or(0.0, |&first| scores[first] * SUGGESTED_SHARE);
+        best.retain(|&position| scores[position] >= least);
+        best
     }
 
     /// The query's words that the document matched.
@@ -78,57 +91,56 @@ impl Index {
         matched.map(|concept| concept.text).collect()
     }
 
-    fn scores(&self, concepts: &[Concept]) -> Scores {
-        let [mut scores, mut coverage, mut best, mut current] = [(); 4].map(|()| vec![0.0; self.ids.len()]);
-        let mut postings = Vec::new();
+    /// They are complete only `within` the range.
+    fn scores(&self, concepts: &[Concept], within: &Range<usize>) -> Scores {
+        let [mut scores, mut coverage] = [(); 2].map(|()| vec![0.0; self.ids.len()]);
+        let [mut best, mut current] = [(); 2].map(|()| Tally::new(self.ids.len()));
         let mut demands = 0.0;
         for concept in concepts {
-            let rarity = self.add(&concept.wordings[0], &mut postings, &mut best);
+            let rarity = self.add(&concept.wordings[0], within, &mut best);
             // A document that words a concept in two ways is no more about it.
             for wording in &concept.wordings[1..] {
-                self.add(wording, &mut postings, &mut current);
-                best.iter_mut().zip(&mut current).for_each(|(best, current)| *best = take(current).max(*best));
+                self.add(wording, within, &mut current);
+                current.drain(|position, score| best.update(position, |best| best.max(score)));
             }
             let demand = concept.weight * rarity * if concept.topical && concept.is_word { 1.0 } else { MINOR_CONCEPT };
             demands += demand;
-            for ((score, covered), best) in scores.iter_mut().zip(&mut coverage).zip(&mut best) {
-                *covered += if *best > 0.0 { demand } else { 0.0 };
-                *score += concept.weight * take(best);
-            }
+            best.drain(|position, score| {
+                coverage[position] += demand;
+                scores[position] += concept.weight * score;
+            });
         }
-        coverage.iter_mut().for_each(|covered| *covered /= demands);
         let mut terms: Vec<Term> = concepts.iter().flat_map(Concept::close_terms).collect();
         terms.sort_unstable();
         terms.dedup();
-        let mut in_name = current;
-        terms
-            .iter()
-            .flat_map(|&term| self.postings(Field::Name, term))
-            .for_each(|(position, _)| in_name[position] += 1.0);
-        for ((score, found), length) in scores.iter_mut().zip(in_name).zip(self.lengths[Field::Name as usize].iter()) {
-            *score *= 1.0 + NAME_BONUS * (found / length.max(1.0)).powi(2);
+        for term in terms {
+            self.visit(Field::Name, term, within, |position, _| current.update(position, |found| found + 1.0));
         }
-        Scores { scores, coverage }
+        let lengths = &self.lengths[Field::Name as usize];
+        current.drain(|at, found| scores[at] *= 1.0 + NAME_BONUS * (found / lengths[at].max(1.0)).powi(2));
+        Scores { scores, coverage, demands }
     }
 
     /// Adds what the wording gives each document, and tells how rare its last term is in the last field.
-    fn add(&self, wording: &Wording, postings: &mut Vec<(usize, u16)>, scores: &mut [f32]) -> f32 {
+    fn add(&self, wording: &Wording, within: &Range<usize>, scores: &mut Tally) -> f32 {
         let mut rarity = 0.0;
         for &term in &wording.terms {
             for (field, field_weight, length_effect) in FIELDS {
-                postings.clear();
-                self.postings(field, term).for_each(|posting| postings.push(posting));
-                rarity = self.rarity(postings.len(), wording.unspaced);
+                let documents = self.frequency(field, term);
+                rarity = self.rarity(documents, wording.unspaced);
+                if documents == 0 {
+                    continue;
+                }
                 let most = wording.weight * field_weight * rarity * (SATURATION + 1.0);
                 // Referrals have no length of their own, and need none.
                 let measured = if matches!(field, Field::Referral) { Field::Head } else { field } as usize;
                 let (lengths, per_word) =
-                    (&self.lengths[measured], SATURATION * length_effect / self.average_lengths[measured]);
-                for &(position, count) in postings.iter() {
+                    (&*self.lengths[measured], SATURATION * length_effect / self.average_lengths[measured]);
+                let fixed = SATURATION * (1.0 - length_effect);
+                self.visit(field, term, within, |position, count| {
                     let count = f32::from(count);
-                    scores[position] +=
-                        most * count / (count + SATURATION * (1.0 - length_effect) + per_word * lengths[position]);
-                }
+                    scores.update(position, |sum| sum + most * count / (count + fixed + per_word * lengths[position]));
+                });
             }
         }
         rarity
@@ -154,12 +166,20 @@ impl Index {
     }
 }
 
-fn ranked(scores: &[f32], admit: impl Fn(usize) -> bool, is_strong: impl Fn(usize) -> bool) -> Vec<Hit> {
-    let matches = (0..scores.len()).filter(|&position| scores[position] > 0.0 && admit(position));
-    // Positive floats sort as their bits do, and plain numbers sort several times faster than hits.
-    let mut order: Vec<u64> =
-        matches.map(|position| u64::from(!scores[position].to_bits()) << 32 | position as u64).collect();
+/// The positions of the `limit` highest scores that are admitted, in order, and how many were.
+fn best(scores: &[f32], within: Range<usize>, limit: usize, admit: impl Fn(usize) -> bool) -> (Vec<usize>, usize) {
+    let mut order: Vec<u64> = Vec::with_capacity(within.len());
+    for position in within {
+        if scores[position] > 0.0 && admit(position) {
+            // Positive floats sort as their bits do, and plain numbers sort several times faster than pairs.
+            order.push(u64::from(!scores[position].to_bits()) << 32 | position as u64);
+        }
+    }
+    let total = order.len();
+    if limit < total {
+        order.select_nth_unstable(limit);
+        order.truncate(limit);
+    }
     order.sort_unstable();
-    let positions = order.into_iter().map(|key| key as u32 as usize);
-    positions.map(|position| Hit { position, score: scores[position], strong: is_strong(position) }).collect()
+    (order.into_iter().map(|key| key as u32 as usize).collect(), total)
 }

@@ -1,4 +1,4 @@
-//! An immutable inverted index of a few hundred documents. Its small size lets a posting fit in two bytes.
+//! An immutable inverted index of up to 2,048 documents. Its small size lets a posting fit in two bytes.
 
 use std::ops::Range;
 
@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::text::{self, Term};
 
-const COUNT_BITS: u32 = 7;
+const COUNT_BITS: u32 = 5;
 const MOST_COUNT: u16 = (1 << COUNT_BITS) - 1;
 pub const CAPACITY: usize = 1 << (u16::BITS - COUNT_BITS);
 
@@ -54,6 +54,16 @@ pub struct Referral {
     pub need: Vec<Term>,
 }
 
+/// A member's number above [`COUNT_BITS`] bits of count.
+pub type Posting = [u8; 2];
+
+/// The member's number, and how often it has the term.
+#[inline(always)]
+pub fn unpack(posting: &Posting) -> (usize, u16) {
+    let posting = u16::from_le_bytes(*posting);
+    (usize::from(posting >> COUNT_BITS), posting & MOST_COUNT)
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct Segment {
     pub members: Vec<Member>,
@@ -64,9 +74,8 @@ pub struct Segment {
     /// Where each key's postings end.
     #[serde(with = "flat")]
     ends: Vec<[u8; 4]>,
-    /// A member's number above [`COUNT_BITS`] bits of count.
     #[serde(with = "flat")]
-    postings: Vec<[u8; 2]>,
+    postings: Vec<Posting>,
     /// The words of names and descriptions, sorted, each after a newline, for typos and unfinished words.
     vocabulary: String,
 }
@@ -84,12 +93,15 @@ impl Segment {
             };
             let numbers: Vec<_> = segment.members.iter().map(&mut renumber).collect();
             for (at, key) in segment.keys.iter().copied().map(u32::from_le_bytes).enumerate() {
-                let kept = segment
-                    .postings_in(segment.range(at))
+                let kept = segment.postings[segment.range(at)]
+                    .iter()
+                    .map(unpack)
                     .filter_map(|(member, count)| Some(entry(key, numbers[member]?, count)));
                 entries.extend(kept);
             }
-            let is_kept = |term| segment.postings(Field::Head, term).any(|(member, _)| numbers[member].is_some());
+            let is_kept = |term| {
+                segment.postings(Field::Head, term).iter().map(unpack).any(|(member, _)| numbers[member].is_some())
+            };
             vocabulary.extend(segment.words_starting("").filter(|word| text::term(word).is_some_and(is_kept)));
         }
         let referrals = segments.iter().flat_map(|segment| &segment.referrals).filter(|referral| keep(referral.from));
@@ -118,32 +130,31 @@ impl Segment {
         Segment { members, referrals, keys, ends, postings, vocabulary }
     }
 
-    /// The number of each member that has the term, and how often it has it.
-    pub fn postings(&self, field: Field, term: Term) -> impl Iterator<Item = (usize, u16)> {
-        self.postings_in(self.find(field.key(term)).map_or(0..0, |at| self.range(at)))
+    pub fn postings(&self, field: Field, term: Term) -> &[Posting] {
+        self.find(field.key(term)).map_or(&[], |at| &self.postings[self.range(at)])
     }
 
-    /// Keys are hashes and so evenly spread: two guesses from a key's value land beside it, with few cache misses.
+    /// Keys are hashes and so evenly spread: a few guesses from a key's value land beside it, with few cache misses.
     fn find(&self, key: u32) -> Option<usize> {
         let last = self.keys.len().checked_sub(1)?;
         let key_at = |at: usize| u32::from_le_bytes(self.keys[at]);
-        let guess = |from: usize| {
-            let steps = ((i64::from(key) - i64::from(key_at(from))) * last as i64) >> u32::BITS;
-            from.saturating_add_signed(steps as isize).min(last)
-        };
-        let near = guess(guess(0));
-        let start = (0..=near).rfind(|&at| key_at(at) <= key)?;
-        (start..=last).find(|&at| key_at(at) >= key).filter(|&at| key_at(at) == key)
+        let mut at: usize = 0;
+        for _ in 0..4 {
+            let steps = ((i64::from(key) - i64::from(key_at(at))) * last as i64) >> u32::BITS;
+            at = at.saturating_add_signed(steps as isize).min(last);
+        }
+        while at > 0 && key_at(at) > key {
+            at -= 1;
+        }
+        while at < last && key_at(at) < key {
+            at += 1;
+        }
+        (key_at(at) == key).then_some(at)
     }
 
     fn range(&self, at: usize) -> Range<usize> {
         let end = |at: usize| u32::from_le_bytes(self.ends[at]) as usize;
         at.checked_sub(1).map_or(0, end)..end(at)
-    }
-
-    fn postings_in(&self, range: Range<usize>) -> impl Iterator<Item = (usize, u16)> {
-        let postings = self.postings[range].iter().copied().map(u16::from_le_bytes);
-        postings.map(|posting| (usize::from(posting >> COUNT_BITS), posting & MOST_COUNT))
     }
 
     pub fn words_starting<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = &'a str> {

@@ -5,6 +5,12 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 
+impl Index {
+    fn all(&self, query: &str) -> Vec<Hit> {
+        self.search(query, 0..self.ids.len(), usize::MAX, |_| true).hits
+    }
+}
+
 /// Name, description and body.
 const LIBRARY: [(&str, &str, &str); 12] = [
     ("pdf", "Fill in forms and rotate pages", "Uses AcroForm fields."),
@@ -42,6 +48,24 @@ fn names(hits: Vec<Hit>) -> Vec<&'static str> {
 }
 
 #[test]
+fn a_limit_keeps_the_best_and_counts_the_rest() {
+    let query = "pdf style bats invoices menu typo";
+    let (all, few) = (library().all(query), library().search(query, 0..LIBRARY.len(), 6, |_| true));
+    assert!(all.len() > 6);
+    assert_eq!((few.hits.as_slice(), few.total), (&all[..6], all.len()));
+}
+
+#[test]
+fn a_range_leaves_out_other_documents_and_changes_no_score() {
+    let index = index_of(&LIBRARY.map(document)[..10]).with(&Vec::from_iter(0..12), |at| document(LIBRARY[at]));
+    let query = "pdf style menu typo";
+    let mut expected = index.all(query);
+    expected.retain(|hit| hit.position >= 10);
+    assert_eq!(expected.len(), 2);
+    assert_eq!(index.search(query, 10..12, 9, |_| true).hits, expected);
+}
+
+#[test]
 fn the_right_document_comes_first_as_a_strong_match() {
     let index = library();
     for (query, first) in [
@@ -61,7 +85,7 @@ fn the_right_document_comes_first_as_a_strong_match() {
         ("merge tables", "biaoge"),
         ("提醒客户的发票", "invoice-chaser"),
     ] {
-        let hits = index.search(query, |_| true);
+        let hits = index.all(query);
         assert_eq!(hits.first().map(|hit| (LIBRARY[hit.position].0, hit.strong)), Some((first, true)), "{query}");
     }
 }
@@ -69,17 +93,17 @@ fn the_right_document_comes_first_as_a_strong_match() {
 #[test]
 fn a_query_with_no_good_match_has_no_strong_hit() {
     let index = library();
-    let hits = index.search("knit wool sweaters for owls", |_| true);
+    let hits = index.all("knit wool sweaters for owls");
     assert!(!hits.is_empty() && hits.iter().all(|hit| !hit.strong));
     for query in ["", " ?! ", "zzzz"] {
-        assert_eq!(index.search(query, |_| true), [], "{query}");
+        assert_eq!(index.all(query), [], "{query}");
     }
 }
 
 #[test]
 fn a_list_of_names_comes_first() {
     let mut wanted = ["pdf", "ledger", "c-style", "fix", "biaoge", "bird-songs"];
-    let mut found = names(library().search(&wanted.join(", "), |_| true));
+    let mut found = names(library().all(&wanted.join(", ")));
     found[..6].sort_unstable();
     wanted.sort_unstable();
     assert_eq!(found[..6], wanted);
@@ -90,22 +114,22 @@ fn a_name_comes_before_an_alias_and_an_alias_before_the_rest() {
     let mut documents =
         [("other", "Read file, read file", ""), ("mcp__disk__read_file", "", ""), ("read-file", "", "")].map(document);
     documents[1].aliases.push("read_file".into());
-    let hits = index_of(&documents).search("read_file", |_| true);
+    let hits = index_of(&documents).all("read_file");
     assert_eq!(hits.iter().map(|hit| hit.position).collect::<Vec<_>>(), [2, 1, 0]);
 }
 
 #[test]
 fn a_referral_counts_for_its_target_while_the_referrer_is_there() {
     let index = library();
-    assert!(names(index.search("bounced cheques", |_| true)).contains(&"ledger"));
+    assert!(names(index.all("bounced cheques")).contains(&"ledger"));
     let without_referrer = index.with(&[0, 1, 2, 3, 5, 6, 7, 8], |_| unreachable!());
-    assert_eq!(without_referrer.search("bounced cheques", |_| true), []);
+    assert_eq!(without_referrer.all("bounced cheques"), []);
 }
 
 #[test]
 fn only_allowed_documents_are_given() {
-    assert_eq!(names(library().search("pdf", |position| position != 0)), ["pdf-merge"]);
-    assert_eq!(library().suggest("Chase our overdue invoices", |position| position != 4), []);
+    assert_eq!(names(library().search("pdf", 0..LIBRARY.len(), 9, |position| position != 0).hits), ["pdf-merge"]);
+    assert!(library().suggest("Chase our overdue invoices", |position| position != 4).is_empty());
 }
 
 #[test]
@@ -120,7 +144,12 @@ fn requests_get_suggestions_and_follow_ups_do_not() {
         ("try again", &[]),
         ("好的，再试一下", &[]),
     ] {
-        assert_eq!(names(index.suggest(message, |_| true)), suggested, "{}", text::start_of(message, 60));
+        assert_eq!(
+            Vec::from_iter(index.suggest(message, |_| true).into_iter().map(|at| LIBRARY[at].0)),
+            suggested,
+            "{}",
+            text::start_of(message, 60)
+        );
     }
 }
 
@@ -179,7 +208,7 @@ fn many_edits_read_one_document_each_and_leave_the_index_compact() {
     }
     assert_eq!(loads.into_inner(), 400);
     assert!(index.to_bytes().len() < 2 * fresh(&ids).to_bytes().len());
-    assert_eq!(index.search("owls pdf 表格", |_| true), fresh(&ids).search("owls pdf 表格", |_| true));
+    assert_eq!(index.all("owls pdf 表格"), fresh(&ids).all("owls pdf 表格"));
 }
 
 proptest! {
@@ -192,7 +221,7 @@ proptest! {
             let load = |at: usize| numbered(ids[at]);
             index = Index::from_bytes(&index.with(ids, load).to_bytes()).unwrap();
             for query in ["owls and overdue invoices", "kuber", "合并 pdf", "ledger-5"] {
-                prop_assert_eq!(index.search(query, |_| true), Index::default().with(ids, load).search(query, |_| true));
+                prop_assert_eq!(index.all(query), Index::default().with(ids, load).all(query));
             }
         }
     }
@@ -209,9 +238,10 @@ proptest! {
     #[test]
     fn any_text_is_indexed_and_found_by_its_name(texts in prop::collection::vec("(\\PC|[ '\"“”`.;表格éA]|For | see |not for ){1,60}", 3)) {
         let index = index_of(&[document(LIBRARY[0]), document((&texts[0], &texts[1], &texts[2]))]);
-        prop_assert_eq!(index.search(&texts[0], |_| true)[0].position, 1);
+        prop_assert_eq!(index.all(&texts[0])[0].position, 1);
         for text in texts.iter().map(|text| text.repeat(1 + text.len() % 2 * 200)) {
-            prop_assert!(index.search(&text, |_| true).iter().chain(&index.suggest(&text, |_| true)).all(|hit| hit.score.is_finite()));
+            prop_assert!(index.all(&text).iter().all(|hit| hit.score.is_finite()));
+            index.suggest(&text, |_| true);
             index.explain(&text, 1);
             topics([(text.as_str(), text.as_str())].into_iter(), 3);
         }

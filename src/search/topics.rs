@@ -1,7 +1,7 @@
 //! Sums up a library in a few words.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::BinaryHeap;
 
 use foldhash::HashMap;
 
@@ -14,12 +14,15 @@ const BOILERPLATE: &str = "advanced advisor agent analysis analyze assistant bas
     support system tool toolkit workflow";
 
 #[derive(Default)]
-struct Topic {
-    /// How often each spelling occurs.
-    spellings: BTreeMap<String, usize>,
+struct Topic<'a> {
+    /// The commonest spelling, after how often it occurs.
+    spelling: (usize, Reverse<usize>, &'a str),
     /// The documents that have it in their name.
     documents: Vec<usize>,
 }
+
+/// A word's topic, if it has one, and a document for each time that it occurs.
+type Uses = Option<(text::Term, Vec<usize>)>;
 
 /// Topic words with how many documents each covers, biggest first, from (name, description) pairs.
 ///
@@ -27,23 +30,38 @@ struct Topic {
 /// the name has no topic word. Each word is picked for the documents that the earlier ones left out.
 pub fn topics<'a>(documents: impl Iterator<Item = (&'a str, &'a str)>, count: usize) -> Vec<(String, usize)> {
     let boilerplate = text::terms(BOILERPLATE);
-    let mut terms: HashMap<String, Option<text::Term>> = HashMap::default();
-    let mut topics: HashMap<text::Term, Topic> = HashMap::default();
+    let mut words: HashMap<String, Uses> = HashMap::default();
     let mut covered = Vec::new();
     for (document, (name, description)) in documents.enumerate() {
         covered.push(false);
         let mut has_topic = false;
         for source in [name, description] {
             text::words(source, |word| {
-                let judge = || topic_term(word).filter(|term| !boilerplate.contains(term));
-                let Some(term) = *terms.entry(word.to_owned()).or_insert_with(judge) else { return };
-                has_topic = true;
-                topics.entry(term).or_default().add(word, document);
+                let judge =
+                    || topic_term(word).filter(|term| !boilerplate.contains(term)).map(|term| (term, Vec::new()));
+                let uses = match words.get_mut(word) {
+                    Some(uses) => uses,
+                    None => words.entry(word.to_owned()).or_insert_with(judge),
+                };
+                if let Some((_, documents)) = uses {
+                    has_topic = true;
+                    documents.push(document);
+                }
             });
             if has_topic {
                 break;
             }
         }
+    }
+    let mut topics: HashMap<text::Term, Topic> = HashMap::default();
+    for (word, (term, documents)) in words.iter().filter_map(|(word, uses)| Some((word, uses.as_ref()?))) {
+        let topic = topics.entry(*term).or_default();
+        topic.spelling = topic.spelling.max((documents.len(), Reverse(word.len()), word));
+        topic.documents.extend(documents);
+    }
+    for Topic { documents, .. } in topics.values_mut() {
+        documents.sort();
+        documents.dedup();
     }
     let mut picked = pick(topics.values(), &mut covered, count);
     picked.sort_by_key(|(_, documents)| Reverse(*documents));
@@ -57,22 +75,9 @@ fn topic_term(word: &str) -> Option<text::Term> {
     (!word.starts_with(text::is_unspaced) || glossary::longest(&[term]).is_some()).then_some(term)
 }
 
-impl Topic {
-    fn word(&self) -> Option<&String> {
-        self.spellings.iter().max_by_key(|&(word, count)| (count, Reverse(word.len()))).map(|(word, _)| word)
-    }
-
-    fn add(&mut self, word: &str, document: usize) {
-        *self.spellings.entry(word.to_owned()).or_default() += 1;
-        if self.documents.last() != Some(&document) {
-            self.documents.push(document);
-        }
-    }
-}
-
-fn pick<'a>(topics: impl Iterator<Item = &'a Topic>, covered: &mut [bool], count: usize) -> Vec<(String, usize)> {
+fn pick<'a>(topics: impl Iterator<Item = &'a Topic<'a>>, covered: &mut [bool], count: usize) -> Vec<(String, usize)> {
     let mut queue: BinaryHeap<_> =
-        topics.filter_map(|topic| Some((topic.documents.len(), Reverse(topic.word()?), &topic.documents))).collect();
+        topics.map(|topic| (topic.documents.len(), Reverse(topic.spelling.2), &topic.documents)).collect();
     let mut picked = Vec::new();
     while picked.len() < count
         && let Some((promised, word, documents)) = queue.pop()
@@ -80,7 +85,7 @@ fn pick<'a>(topics: impl Iterator<Item = &'a Topic>, covered: &mut [bool], count
         let gain = documents.iter().filter(|&&document| !covered[document]).count();
         if gain == promised {
             documents.iter().for_each(|&document| covered[document] = true);
-            picked.push((word.0.clone(), documents.len()));
+            picked.push((word.0.to_owned(), documents.len()));
         } else if gain > 0 {
             queue.push((gain, word, documents));
         }

@@ -1,5 +1,6 @@
 //! `skill_query`: one ranking of skills, MCP tools and CLIs.
 
+use std::cell::LazyCell;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -7,11 +8,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Call;
-use crate::api::search::{self, Family};
 use crate::app::App;
-use crate::app::finder::Findable;
+use crate::app::finder::{Family, Findable};
 use crate::catalog::text;
 use crate::error::Result;
+use crate::search::Ranking;
 use crate::skills::skill::{Group, Level};
 
 const DEFAULT_HITS: usize = 8;
@@ -75,27 +76,27 @@ pub struct QueryAnswer {
 
 pub fn query(app: &App, call: Call<Query>) -> Result<QueryAnswer> {
     let (offer, args) = (call.offer(app), &call.args);
-    let wanted = |position: usize| {
-        let found = offer.at(position);
-        args.kind.is_none_or(|kind| kind == Family::of(found))
-            && match found {
-                Findable::Skill(skill) => skill.is_findable() && args.group.is_none_or(|group| group == skill.group),
-                _ => args.group.is_none(),
-            }
+    let wanted = |position: usize| match offer.at(position) {
+        Findable::Skill(skill) => skill.is_findable() && args.group.is_none_or(|group| group == skill.group),
+        _ => args.group.is_none(),
     };
-    let (positions, is_strong): (Vec<usize>, bool) = match args.query.as_deref().filter(|q| !q.trim().is_empty()) {
-        None => ((0..offer.findable_count()).filter(|&position| wanted(position)).collect(), true),
+    let within = offer.positions(args.kind);
+    let (offset, limit) = (args.offset.unwrap_or(0), args.limit.unwrap_or(DEFAULT_HITS).min(MOST_HITS));
+    let end = offset.saturating_add(limit);
+    let (positions, total, is_good): (Vec<usize>, _, _) = match args.query.as_deref().filter(|q| !q.trim().is_empty()) {
+        None => {
+            let all = || within.clone().filter(|&position| wanted(position));
+            (all().take(end).collect(), all().count(), true)
+        }
         Some(query) => {
-            let hits = app.finder.index(&offer).search(query, wanted);
-            (hits.iter().map(|hit| hit.position).collect(), search::has_good_match(&hits))
+            let Ranking { hits, total, is_good } = app.finder.index(&offer).search(query, within, end, wanted);
+            (hits.iter().map(|hit| hit.position).collect(), total, is_good)
         }
     };
-    let note = (!is_strong).then_some("No good match. Try other words, or go on without one.");
-    let mut answer =
-        QueryAnswer { workspace: offer.project.clone(), total: positions.len(), note, ..Default::default() };
-    let (readiness, equipment) = (app.readiness(offer.project.as_deref()), offer.equipment());
-    let limit = args.limit.unwrap_or(DEFAULT_HITS).min(MOST_HITS);
-    for (rank, position) in (1..).zip(positions).skip(args.offset.unwrap_or(0)).take(limit) {
+    let note = (!is_good).then_some("No good match. Try other words, or go on without one.");
+    let mut answer = QueryAnswer { workspace: offer.project.clone(), total, note, ..Default::default() };
+    let (readiness, equipment) = (app.readiness(offer.project.as_deref()), LazyCell::new(|| offer.equipment()));
+    for (rank, position) in (1..).zip(positions).skip(offset) {
         let found = offer.at(position);
         let description = text::shortened(found.description(), DESCRIPTION_TOKENS);
         match found {

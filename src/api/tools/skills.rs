@@ -10,7 +10,6 @@ use serde_json::json;
 use super::Call;
 use crate::INDEX_SKILL;
 use crate::app::App;
-use crate::app::finder::Findable;
 use crate::app::offer::Offer;
 use crate::app::selection::Chooser;
 use crate::catalog::text;
@@ -43,13 +42,10 @@ impl<Arguments> Call<Arguments> {
 }
 
 fn unknown(app: &App, offer: &Offer, name: &str) -> Error {
-    let slug_at = |position: usize| match offer.at(position) {
-        Findable::Skill(skill) if skill.is_findable() => Some(&*skill.slug),
-        _ => None,
-    };
-    let hits = app.finder.index(offer).search(name, |position| slug_at(position).is_some());
+    let skills = &offer.snapshot.skills;
+    let ranking = app.finder.index(offer).search(name, 0..skills.len(), 3, |position| skills[position].is_findable());
     let close: Vec<&str> =
-        hits.iter().filter(|hit| hit.strong).take(3).filter_map(|hit| slug_at(hit.position)).collect();
+        ranking.hits.iter().filter(|hit| hit.strong).map(|hit| &*skills[hit.position].slug).collect();
     let hint = if close.is_empty() { String::new() } else { format!(" Closest: {}.", close.join(", ")) };
     Error::not_found("unknown-skill", format!("skill {name:?} is unknown.{hint} Search with skill_query."))
 }
