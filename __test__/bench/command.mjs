@@ -8,6 +8,7 @@ import { environmentOf } from '../support/home.mjs'
 import { makeHome, runCommand, startHost, until } from '../support/index.mjs'
 import { loadSkills, writeLibrary } from './lib/corpus.mjs'
 import { alternate, format, table, time } from './lib/measure.mjs'
+import { growthTable } from './lib/sizes.mjs'
 
 // Starting a process varies more than the other sections' work does, and takes far less time.
 const STARTS_PER_RUN = 5
@@ -59,6 +60,24 @@ async function reading(home, skills, runs) {
   ].join('\n\n')
 }
 
+/** In an order that leaves the home as it found it. */
+const COMMANDS = [
+  ...['list', 'search merge two spreadsheets', 'doctor', 'links', 'history', 'mcp list', 'cli list', 'discover'],
+  ...['new knots -d Ropework', 'show knots', 'unlink knots', 'link knots', 'deselect knots', 'select knots'],
+  ...['pin knots', 'unpin knots', 'remove knots'],
+]
+
+async function everyCommand(home, runs) {
+  const run = (line) => () => {
+    const { status, stderr } = runCommand(home, line.split(' '))
+    assert.ok([0, NEEDS_ATTENTION].includes(status), stderr)
+  }
+  run('search warm up')()
+  const label = (line) => `\`${line.replace(/ (knots|merge).*/, '')}\``
+  const results = await alternate(runs, Object.fromEntries(COMMANDS.map((line) => [label(line), timed(run(line))])))
+  return Object.fromEntries(Object.entries(results).map(([name, { ms }]) => [name, ms]))
+}
+
 /** From the command's exit until the `/` picker of a running DSH agrees. */
 async function beingSeen(home, runs) {
   const host = await startHost(home)
@@ -93,5 +112,6 @@ export default async ({ corpus, runs }) => {
   writeLibrary(root, skills)
   const parts = [await reading(home, skills, runs), await beingSeen(home, runs), await installing(root)]
   home.remove()
+  parts.push(await growthTable(corpus, 'Milliseconds', (sized) => everyCommand(sized, runs)))
   return [`## The command, with ${format(skills.length)} skills`, ...parts].join('\n\n')
 }

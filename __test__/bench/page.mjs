@@ -1,12 +1,13 @@
-// The page with a full library, timed inside the browser from the user's event to the frame that shows the result.
+// The page, timed inside the browser from the user's event to the frame that shows the result.
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
+import { ROOT } from '../../scripts/lib/project.mjs'
 import { launchBrowser, openPage, openSettings } from '../support/browser.mjs'
-import { makeHome, startHost } from '../support/index.mjs'
+import { startHost } from '../support/index.mjs'
 import { button } from '../support/page.mjs'
-import { loadSkills, writeLibrary } from './lib/corpus.mjs'
-import { alternate, format, median, table } from './lib/measure.mjs'
+import { alternate, format, median } from './lib/measure.mjs'
+import { growthTable } from './lib/sizes.mjs'
 
 const QUERIES = ['pdf', 'review a pull request', 'kubernetes deploy', 'spreadsheet']
 
@@ -39,6 +40,14 @@ async function visit(browser, host) {
   const firstRows = await open('Tool manager', '.smc-virtual li')
   const rows = await page.locator('.smc-virtual li').count()
 
+  const row = page.locator('.smc-virtual li').first()
+  const click = (control, selector) => timeUntil(page, 'click', selector, () => control.click())
+  const available = row.getByRole('switch').first()
+  const switched = await click(available, '.smc-summary[data-off]')
+  await click(available, '.smc-virtual li:first-child .smc-summary:not([data-off])')
+  const detail = await click(row.locator('.smc-summary'), 'dialog .smc-markdown')
+  await page.keyboard.press('Escape')
+
   const keystrokes = []
   const box = settings.getByRole('searchbox')
   for (const query of QUERIES) {
@@ -48,37 +57,32 @@ async function visit(browser, host) {
     }
   }
   await button(settings, 'Close').click()
-  const panel = await timeUntil(page, 'click', '.smc-virtual li', () => button(page, 'Tools').click())
+  const panel = await click(button(page, 'Tools'), '.smc-virtual li')
   await page.close()
-  const slow = keystrokes.toSorted((a, b) => a - b)[Math.floor(keystrokes.length * 0.95)]
-  return { stock, firstRows, panel, rows, keystroke: median(keystrokes), slow }
+  return {
+    "Opening DSH's own Agent presets page": stock,
+    'Opening Tool manager, to the first rows': firstRows,
+    'Opening the conversation panel': panel,
+    'Opening a skill': detail,
+    'Switching a skill off': switched,
+    'A keystroke in the search box, median': median(keystrokes),
+    'A keystroke, 95th percentile': keystrokes.toSorted((a, b) => a - b)[Math.floor(keystrokes.length * 0.95)],
+    'Rows in the DOM (a count)': rows,
+  }
 }
 
-export default async function page({ corpus, runs }) {
-  const skills = loadSkills(corpus)
-  const home = makeHome({ plugin: true })
-  writeLibrary(home.skills, skills)
+async function sample(home, runs) {
   const [host, browser] = await Promise.all([startHost(home), launchBrowser()])
   try {
     await host.api('/search', { query: 'wait for the index', cwd: home.workspace })
-    const { page } = await alternate(runs, { page: () => visit(browser, host) })
-    const timed = (what, ms) => [what, format(ms, 'ms'), `${format(ms / page.stock)}×`]
-    const bundle = gzipSync(readFileSync(join(home.installed, 'lib/client.js'))).length
-    return [
-      `## The page, with ${format(skills.length)} skills`,
-      table(
-        ['', 'Until painted', "Against DSH's own page"],
-        [
-          timed("Opening DSH's Agent presets page", page.stock),
-          timed('Opening Tool manager, to the first rows', page.firstRows),
-          timed('Opening the conversation panel', page.panel),
-          timed('A keystroke in the search box, median', page.keystroke),
-          timed('A keystroke in the search box, 95th percentile', page.slow),
-        ],
-      ),
-      `The list has ${page.rows} rows in the DOM. The bundle is ${format(bundle / 1000, 'kB')} gzipped.`,
-    ].join('\n\n')
+    return (await alternate(runs, { page: () => visit(browser, host) })).page
   } finally {
     await Promise.all([browser.close(), host.stop()])
   }
+}
+
+export default async function page({ corpus, runs }) {
+  const table = await growthTable(corpus, 'Milliseconds until painted', (home) => sample(home, runs))
+  const bundle = gzipSync(readFileSync(join(ROOT, 'lib/client.js'))).length
+  return `## The page\n\n${table}\n\nThe bundle is ${format(bundle / 1000, 'kB')} gzipped.`
 }
