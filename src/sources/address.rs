@@ -93,6 +93,9 @@ impl Remote {
         let is_archive = ARCHIVE_ENDINGS.iter().any(|ending| location.ends_with(ending));
         let remote = match scheme {
             Some(_) if typed.contains(char::is_whitespace) => return refuse("a URL has no spaces; write each as %20"),
+            Some(_) if host.trim_start_matches('/').split(['?', '#']).next() == Some("") => {
+                return refuse("this URL names no repository");
+            }
             Some(_) if is_archive => return refuse("download the archive first, and install the file"),
             Some("https" | "http") => Self::from_web(location),
             Some(scheme) if GIT_SCHEMES.contains(&scheme) => Self { url: location.to_owned(), ..Self::default() },
@@ -183,6 +186,7 @@ mod tests {
             ("ext::helper", "unknown-source"),
             ("--upload-pack=x", "bad-source"),
             ("ssh://-oOption=x/r", "bad-source"),
+            ("https://", "bad-source"),
             ("ftp://host.test/r", "bad-source"),
             ("https://host.test/pdf.zip", "bad-source"),
         ] {
@@ -192,6 +196,14 @@ mod tests {
 
     proptest! {
         #![proptest_config(seeded(512))]
+
+        #[test]
+        fn git_is_never_given_an_option_or_a_helper(typed in "(https://|ssh://|file://|ext::|git@|github.com/|--?|[a/:@# ]){0,8}") {
+            if let Ok(Some(Remote { url, .. })) = Remote::parse(&typed) {
+                let has_known_scheme = url.split_once("://").is_some_and(|(scheme, _)| GIT_SCHEMES.contains(&scheme));
+                prop_assert!(!url.starts_with('-') && (has_known_scheme || is_scp_like(&url)), "{url}");
+            }
+        }
 
         #[test]
         fn any_text_is_read_or_refused(typed in "(https://|ssh://)?(tree|blob|[a/:@#?%é -]){0,14}") {

@@ -6,12 +6,14 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::address::Remote;
-use super::{SOURCE_BYTES, SOURCE_ENTRIES, secrets};
+use super::secrets;
 use crate::error::{Error, Result};
+use crate::limits::{GIT_OUTPUT_BYTES, GIT_SECONDS, SOURCE_BYTES, SOURCE_ENTRIES};
 use crate::store::layout::Environment;
 use crate::sys::process::{self, Ending, Limits};
+use crate::sys::watchdog;
 
-const LIMITS: Limits = Limits { time: Duration::from_secs(600), output_bytes: 64 << 20 };
+const LIMITS: Limits = Limits { time: Duration::from_secs(GIT_SECONDS), output_bytes: GIT_OUTPUT_BYTES };
 /// Inside a git hook these name the user's own repository.
 const REPOSITORY_VARIABLES: [&str; 4] = ["GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"];
 
@@ -23,6 +25,8 @@ pub struct Checkout {
 
 /// Puts the commit's files in `files`, and git's own in `scratch`.
 pub fn check_out(env: &Environment, remote: &Remote, scratch: &Path, files: &Path) -> Result<Checkout> {
+    // A fetch is the one wait in which people press Ctrl-C, and it may have brought much by then.
+    let _sweeper = watchdog::run_after_death(&["rm".into(), "-rf".into(), scratch.to_owned()])?;
     let git = Git { env, url: &remote.url, scratch };
     git.run(&["init", "--quiet", "--bare", "--template="])?;
     let (reference, folder) = match &remote.reference_and_folder {
@@ -92,7 +96,13 @@ impl Git<'_> {
         command.env("GIT_TERMINAL_PROMPT", "0").env("GIT_ALLOW_PROTOCOL", "https:http:ssh:git:file");
         command.env("GIT_LFS_SKIP_SMUDGE", "1");
         // The same bytes on every machine, and none of the user's hooks.
-        for setting in ["core.autocrlf=false", "core.hooksPath=/dev/null", "core.fsmonitor=false", "gc.auto=0"] {
+        for setting in [
+            "core.autocrlf=false",
+            "core.hooksPath=/dev/null",
+            "core.fsmonitor=false",
+            "core.longpaths=true",
+            "gc.auto=0",
+        ] {
             command.args(["-c", setting]);
         }
         command.args(arguments);
@@ -103,7 +113,7 @@ impl Git<'_> {
         let cause = match output.ending {
             _ if output.succeeded() => return Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned()),
             Ending::Exited(_) => String::from_utf8_lossy(&output.stderr).trim().chars().take(2000).collect(),
-            Ending::TimedOut => format!("git did not finish in {} seconds", LIMITS.time.as_secs()),
+            Ending::TimedOut => format!("git did not finish in {GIT_SECONDS} seconds"),
             Ending::TooMuchOutput => "git printed too much".to_owned(),
         };
         let is_locked_out = cause.contains("terminal prompts disabled");

@@ -1,9 +1,7 @@
 //! What an update does to one file, given the file as installed, as the user has it, and as the source has it now.
 
 use super::tree::File;
-
-/// Comparing longer texts line by line can take minutes, so they are treated as binary.
-const TEXT_LINES: usize = 20_000;
+use crate::limits;
 
 #[derive(Debug, PartialEq)]
 pub enum Merge {
@@ -63,7 +61,7 @@ pub fn difference(old: Option<&File>, new: Option<&File>) -> Option<String> {
 /// A file that is not there reads as empty.
 fn text(file: Option<&File>) -> Option<&str> {
     let text = str::from_utf8(file.map_or(&[], |file| &file.bytes)).ok()?;
-    (!text.contains('\0') && text.lines().nth(TEXT_LINES).is_none()).then_some(text)
+    (!text.contains('\0') && text.lines().nth(limits::MERGED_LINES).is_none()).then_some(text)
 }
 
 #[cfg(test)]

@@ -9,8 +9,9 @@ use tempfile::TempDir;
 
 use super::address::Address;
 use super::tree::{self, Tree};
-use super::{SKILL_BYTES, SOURCE_ENTRIES, archive, git, secrets};
+use super::{archive, git, secrets};
 use crate::error::{Error, Result};
+use crate::limits::{SKILL_FILE_BYTES, SOURCE_ENTRIES};
 use crate::store::layout::Environment;
 use crate::sys::modes;
 
@@ -80,10 +81,11 @@ impl Staged {
     fn unpack(kind: Kind, name: &str, file: impl Read + Seek) -> Result<Self> {
         let staged = Self::empty(kind, name.to_owned())?;
         if name.to_lowercase().ends_with(".md") {
-            std::io::copy(
-                &mut file.take(SKILL_BYTES + 1),
-                &mut tree::create_file(&staged.root.join("SKILL.md"), false)?,
-            )?;
+            let mut copy = tree::create_file(&staged.root.join("SKILL.md"), false)?;
+            if std::io::copy(&mut file.take(SKILL_FILE_BYTES + 1), &mut copy)? > SKILL_FILE_BYTES {
+                let message = format!("the file has more than {SKILL_FILE_BYTES} bytes");
+                return Err(Error::invalid("too-large", message).at(name));
+            }
         } else {
             archive::unpack(file, &staged.root).map_err(|error| error.at(name))?;
         }

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{SKILL_BYTES, SKILL_ENTRIES};
 use crate::error::{Error, Result};
+use crate::limits::{SKILL_BYTES, SKILL_ENTRIES};
 use crate::sys::modes;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -78,7 +78,7 @@ impl Tree {
 
 impl File {
     pub fn read(path: &Path) -> io::Result<Self> {
-        let executable = cfg!(unix) && is_executable(modes::of(&fs_err::metadata(path)?));
+        let executable = is_executable(modes::of(&fs_err::metadata(path)?));
         Ok(Self { bytes: fs_err::read(path)?, executable })
     }
 

@@ -10,15 +10,12 @@ use crate::app::App;
 use crate::app::manage::draft::Draft;
 use crate::app::manage::outcome::{Item, Verb};
 use crate::error::{Error, Result};
+use crate::limits::{SLUG_BYTES, SOURCE_BYTES};
 use crate::skills::ledger::IndexRow;
 use crate::skills::slug;
-use crate::sources::SOURCE_BYTES;
 use crate::sources::stage::{Origin, Staged};
 use crate::sources::tree::Tree;
 use crate::store::journal::Step;
-
-/// Longer names do not fit every file system.
-const SLUG_BYTES: usize = 128;
 
 /// Recognises the skills that the library has already.
 pub struct Known {

@@ -17,7 +17,7 @@ use crate::app::manage::draft::Draft;
 use crate::app::manage::outcome::{Item, Verb};
 use crate::app::manage::remove::Note;
 use crate::error::{Error, Result};
-use crate::sources::SKILL_BYTES;
+use crate::limits::SKILL_BYTES;
 use crate::sources::merge::{self, Merge};
 use crate::sources::stage::{Origin, Staged};
 use crate::sources::tree::File;

@@ -7,10 +7,9 @@ use super::outcome::{Item, Verb};
 use crate::app::offer::Offer;
 use crate::app::selection::{Chooser, choose};
 use crate::error::{Error, Result};
+use crate::limits::SET_NAME_CHARS;
 use crate::skills::ledger::{Ledger, Set, Sets};
 use crate::store::contexts::DEFAULT_ID;
-
-const NAME_CHARS: usize = 100;
 
 fn find(draft: &Draft, name: &str) -> Result<Option<Set>> {
     Ok(Sets::read(draft.store)?.sets.into_iter().find(|set| set.name == name.trim()))
@@ -23,8 +22,11 @@ fn existing(draft: &Draft, name: &str) -> Result<Set> {
 /// Makes the set, or replaces its members.
 pub fn save(draft: &mut Draft, name: &str, skills: BTreeSet<String>) -> Result<Item> {
     let name = name.trim();
-    if !(1..=NAME_CHARS).contains(&name.chars().count()) || name.contains(char::is_control) {
-        return Err(Error::invalid("bad-name", format!("a set's name is one line of 1 to {NAME_CHARS} characters")));
+    if !(1..=SET_NAME_CHARS).contains(&name.chars().count()) || name.contains(char::is_control) {
+        return Err(Error::invalid(
+            "bad-name",
+            format!("a set's name is one line of 1 to {SET_NAME_CHARS} characters"),
+        ));
     }
     let set = Set { name: name.to_owned(), skills, ..find(draft, name)?.unwrap_or_default() };
     Sets::put(&mut draft.plan, draft.store, &set)?;

@@ -2,9 +2,11 @@ use std::io::{Cursor, Write};
 
 use base64::Engine;
 use proptest::prelude::*;
-use tar::EntryType::{self, Fifo, Link, Regular, Symlink};
+use tar::EntryType::{self, Fifo, GNULongName, Link, Regular, Symlink};
 
 use super::*;
+use crate::limits;
+use crate::sources::archive;
 use crate::testing::seeded;
 
 const SKILL: &str = "---\nname: tide\ndescription: Tides\n---\nText\n";
@@ -13,7 +15,7 @@ const SKILL: &str = "---\nname: tide\ndescription: Tides\n---\nText\n";
 fn tar(entries: &[(&str, EntryType, &str)]) -> Vec<u8> {
     let mut archive = tar::Builder::new(Vec::new());
     for &(name, kind, text) in entries {
-        let (contents, target) = if kind == Regular { (text, "") } else { ("", text) };
+        let (contents, target) = if matches!(kind, Regular | GNULongName) { (text, "") } else { ("", text) };
         let mut header = tar::Header::new_gnu();
         header.as_old_mut().name[..name.len()].copy_from_slice(name.as_bytes());
         header.as_old_mut().linkname[..target.len()].copy_from_slice(target.as_bytes());
@@ -96,6 +98,12 @@ fn a_hostile_archive_is_refused_and_nothing_changes() {
         (tar(&[skill, skill]), "unsafe-archive"),
         (tar(&[skill, ("a", Symlink, ".")]), "bad-link"),
         (gzip(boastful.as_bytes()), "too-large"),
+        (zip(&[("SKILL.md", SKILL), (&"a/".repeat(limits::ARCHIVE_DEPTH + 1), "")]), "too-large"),
+        (zip(&[("SKILL.md", SKILL), (&"a".repeat(limits::PATH_BYTES + 1), "")]), "too-large"),
+        (
+            gzip(&tar(&[("name", GNULongName, &"a".repeat(2 * limits::ARCHIVE_HEADER_BYTES as usize)), skill])),
+            "bad-archive",
+        ),
         (zip(&[("SKILL.md", SKILL)])[..40].to_vec(), "bad-archive"),
         (b"<html>Not found</html>".to_vec(), "not-an-archive"),
     ] {
@@ -106,6 +114,23 @@ fn a_hostile_archive_is_refused_and_nothing_changes() {
 
 proptest! {
     #![proptest_config(seeded(64))]
+
+    #[test]
+    fn no_archive_writes_outside_its_folder(
+        entries in prop::collection::vec(
+            ("(a|b|\\.|\\.\\.|/|\\\\|C:|é| ){1,6}", prop::sample::select(&[Regular, Regular, Symlink, Link][..]), "(a|b|\\.|\\.\\.|/){1,5}"),
+            1..5,
+        ),
+    ) {
+        // Deeper than any of these paths can climb.
+        let (home, folder) = (Home::new(), "1/2/3/4/5/6/7/8/9/files");
+        fs_err::create_dir_all(home.path(folder)).unwrap();
+        let outside = || files(&home).into_keys().filter(|path| !path.starts_with(folder)).collect::<Vec<_>>();
+        let before = outside();
+        let entries: Vec<_> = entries.iter().map(|(name, kind, text)| (name.trim_start_matches('/'), *kind, text.trim_start_matches('/'))).collect();
+        let _ = archive::unpack(Cursor::new(tar(&entries)), &home.path(folder));
+        prop_assert_eq!(outside(), before);
+    }
 
     #[test]
     fn a_damaged_archive_never_panics(is_zip: bool, at: prop::sample::Index, byte: u8) {
