@@ -1,5 +1,7 @@
 //! A skill's YAML frontmatter, read generously: where the whole is not YAML, each key is read by itself.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Deserializer};
 
 use crate::error::{Error, Result};
@@ -12,6 +14,11 @@ pub struct Parts<'a> {
     /// The line on which `yaml` starts.
     pub first_line: usize,
     pub body: &'a str,
+}
+
+/// With each of Markdown's three line ends as a line feed, which is all that the rest of this module knows.
+pub fn with_line_feeds(text: &str) -> Cow<'_, str> {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
 }
 
 pub fn split(text: &str) -> Result<Parts<'_>> {
@@ -63,7 +70,6 @@ fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>,
     String::deserialize(deserializer).map(Some)
 }
 
-const TEXT_KEYS: [&str; 3] = ["name", "description", "whenToUse"];
 const RESTRICTION_KEYS: [&str; 5] =
     ["disable-model-invocation", "user-invocable", "disableModelInvocation", "modelInvocable", "userInvocable"];
 
@@ -81,6 +87,43 @@ impl Fields {
             _ => return None,
         })
     }
+
+    /// Tells whether the block is YAML by itself. One that is not is read as text, but cannot swallow a restriction.
+    fn add(&mut self, block: &Block) -> bool {
+        if let Ok(mut parsed) = serde_yaml::from_str::<Self>(&block.text) {
+            let value = parsed.slot(block.key).and_then(Option::take);
+            self.set(block.key, value.unwrap_or_default());
+            return true;
+        }
+        let (first, below) = block.value().split_once('\n').unwrap_or_default();
+        let first = Some(first).filter(|first| !matches!(first.trim(), ">" | ">-" | ">+" | "|" | "|-" | "|+"));
+        let text = below.lines().filter(|line| !self.add_restriction(line));
+        let words: Vec<&str> = first.into_iter().chain(text).flat_map(str::split_whitespace).collect();
+        self.set(block.key, words.join(" "));
+        false
+    }
+
+    /// Tells whether the line is one. A sentence that starts with a restriction's key is not.
+    fn add_restriction(&mut self, line: &str) -> bool {
+        let Some((key, value)) = key_and_value(line).filter(|(key, _)| RESTRICTION_KEYS.contains(key)) else {
+            return false;
+        };
+        let value = value.split('#').next().unwrap_or_default().trim().trim_matches(['"', '\'']);
+        let is_one_word = !value.contains(char::is_whitespace);
+        if is_one_word {
+            self.set(key, value.to_owned());
+        }
+        is_one_word
+    }
+
+    fn set(&mut self, key: &str, value: String) {
+        match self.slot(key) {
+            Some(slot @ None) => *slot = Some(value),
+            // Two values that disagree leave a restriction unreadable.
+            Some(Some(first)) if *first != value && RESTRICTION_KEYS.contains(&key) => first.clear(),
+            _ => {}
+        }
+    }
 }
 
 /// The fields, and a note with its line when they had to be repaired.
@@ -92,16 +135,8 @@ pub fn read(yaml: &str, first_line: usize) -> (Fields, Option<Error>) {
     let mut fields = Fields::default();
     let mut first_broken = None;
     for block in blocks(yaml) {
-        let parsed = serde_yaml::from_str::<Fields>(&block.text).ok();
-        if parsed.is_none() {
+        if !fields.add(&block) {
             first_broken.get_or_insert(block.line);
-        }
-        let value = parsed.and_then(|mut parsed| parsed.slot(block.key)?.take()).unwrap_or_else(|| block.plain_value());
-        match fields.slot(block.key) {
-            Some(slot @ None) => *slot = Some(value),
-            // Two values that disagree leave a restriction unreadable.
-            Some(Some(first)) if *first != value && !TEXT_KEYS.contains(&block.key) => first.clear(),
-            _ => {}
         }
     }
     let line = first_broken.or(error.location().map(|at| at.line().saturating_sub(1))).unwrap_or(0);
@@ -114,9 +149,11 @@ pub fn read(yaml: &str, first_line: usize) -> (Fields, Option<Error>) {
 /// The restrictions near the top of a file whose fences were not recognised.
 pub fn stray_restrictions(text: &str) -> Fields {
     const TOP_LINES: usize = 60;
-    let is_restriction = |line: &&str| key_and_value(line).is_some_and(|(key, _)| RESTRICTION_KEYS.contains(&key));
-    let lines: Vec<&str> = text.split(['\r', '\n']).take(TOP_LINES).filter(is_restriction).map(str::trim).collect();
-    read(&lines.join("\n"), 1).0
+    let mut fields = Fields::default();
+    for line in text.lines().take(TOP_LINES) {
+        fields.add_restriction(line);
+    }
+    fields
 }
 
 /// One top-level key with the lines below it, respelt so that it can be parsed alone.
@@ -128,13 +165,9 @@ pub struct Block<'a> {
 }
 
 impl Block<'_> {
-    fn plain_value(&self) -> String {
-        let value = self.text[self.key.len() + 1..].split_whitespace().collect::<Vec<_>>().join(" ");
-        let is_block_indicator = |word: &str| matches!(word, ">" | ">-" | ">+" | "|" | "|-" | "|+");
-        match value.split_once(' ') {
-            Some((first, rest)) if is_block_indicator(first) => rest.to_owned(),
-            _ => value,
-        }
+    /// All that follows the key's colon.
+    pub fn value(&self) -> &str {
+        &self.text[self.key.len() + 1..]
     }
 }
 
@@ -144,8 +177,7 @@ pub fn blocks(yaml: &str) -> Vec<Block<'_>> {
     let margin = yaml.lines().find(is_content).map_or(0, indent);
     let mut blocks: Vec<Block> = Vec::new();
     for (number, line) in yaml.lines().enumerate() {
-        // A restriction counts however it is indented: broken YAML must not swallow it.
-        match key_and_value(line).filter(|(key, _)| indent(line) <= margin || RESTRICTION_KEYS.contains(key)) {
+        match key_and_value(line).filter(|_| indent(line) <= margin) {
             Some((key, value)) => blocks.push(Block { key, line: number, text: format!("{key}: {value}\n") }),
             None if line.starts_with('#') => {}
             None => {

@@ -5,10 +5,7 @@ use std::fmt;
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use super::frontmatter;
-
-/// Values visited in one frontmatter. Only YAML aliases could make more.
-const VISITS: usize = 4096;
-const NAME_CHARS: usize = 128;
+use crate::limits;
 
 /// Names hold only letters, digits and `_.+-`, so they can be shown anywhere and are never paths.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -69,7 +66,7 @@ impl Reader {
         }
         for block in frontmatter::blocks(yaml) {
             if let Some(child) = place.child(block.key) {
-                self.read(&block.text[block.key.len() + 1..], child);
+                self.read(block.value(), child);
             }
         }
     }
@@ -93,7 +90,8 @@ impl Reader {
 fn name_in(written: &str) -> Option<&str> {
     let name = written.trim().trim_start_matches('$').split([' ', '<', '>', '=', '~', '(', '@']).next()?;
     let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || "_.+-".contains(c));
-    (is_plain && name.len() <= NAME_CHARS && name.starts_with(|c: char| !".+-".contains(c))).then_some(name)
+    (is_plain && name.len() <= limits::REQUIRED_NAME_CHARS && name.starts_with(|c: char| !".+-".contains(c)))
+        .then_some(name)
 }
 
 /// Builds nothing and enters only the keys that matter, so that aliases cannot multiply.
@@ -105,7 +103,7 @@ struct Walk<'a> {
 impl Walk<'_> {
     fn count<E: de::Error>(&mut self) -> Result<(), E> {
         self.reader.visits += 1;
-        if self.reader.visits > VISITS { Err(E::custom("too many values")) } else { Ok(()) }
+        if self.reader.visits > limits::REQUIRES_VALUES { Err(E::custom("too many values")) } else { Ok(()) }
     }
 }
 

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::slug;
@@ -30,13 +31,14 @@ pub struct Manifest {
     /// What was repaired.
     #[serde(skip)]
     pub notes: Vec<Error>,
-    /// Of the whole text.
+    /// Of the whole text, whatever its line ends.
     pub digest: u64,
 }
 
 impl Manifest {
     /// `fallback_name` is the folder's, or a flat file's own.
-    pub fn parse(text: &str, fallback_name: &str) -> Result<Self> {
+    pub fn parse(saved: &str, fallback_name: &str) -> Result<Self> {
+        let text = &*frontmatter::with_line_feeds(saved);
         let parts = frontmatter::split(text)?;
         let (fields, repair) = match parts.yaml {
             Some(yaml) => frontmatter::read(yaml, parts.first_line),
@@ -66,14 +68,14 @@ impl Manifest {
             return Err(Error::conflict("empty-skill", "the file has neither a description nor any text").on_line(1));
         };
         Ok(Self {
-            name: name.map_or_else(|| fallback_name.to_owned(), |name| name.trim().to_owned()),
+            name: name.map_or_else(|| fallback_name.nfc().collect(), |name| name.trim().to_owned()),
             description: description.trim().to_owned(),
             when_to_use: filled(fields.when_to_use),
             model_invocable,
             user_invocable,
             requires: parts.yaml.map(requires::read).unwrap_or_default(),
             has_frontmatter: parts.yaml.is_some(),
-            stock_accepts: notes.all.is_empty() && text.lines().next() == Some("---"),
+            stock_accepts: notes.all.is_empty() && saved.lines().next() == Some("---"),
             notes: notes.all,
             digest: xxh3_64(text.as_bytes()),
         })
@@ -83,8 +85,8 @@ impl Manifest {
 /// The instructions of a skill file, without its frontmatter.
 pub fn read_body(file: &Path) -> Result<String> {
     let text = files::read_text(file, limits::SKILL_FILE_BYTES)?;
-    let body = frontmatter::split(&text).map_err(|error| error.at(file))?.body.trim();
-    Ok(body.replace("\r\n", "\n"))
+    let text = frontmatter::with_line_feeds(&text);
+    Ok(frontmatter::split(&text).map_err(|error| error.at(file))?.body.trim().to_owned())
 }
 
 struct Notes<'a> {

@@ -1,5 +1,7 @@
 //! Slugs: the names under which DSH and the model know skills.
 
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 use xxhash_rust::xxh3::xxh3_64;
 
 fn is_slug_char(c: char) -> bool {
@@ -13,8 +15,13 @@ pub fn is_valid(name: &str) -> bool {
 
 /// A valid slug that depends on the name alone. Letters that it cannot keep are stood for by a suffix.
 pub fn from_name(name: &str) -> String {
-    let lower = name.trim().to_lowercase();
-    let words: Vec<&str> = lower.split(|c| !is_slug_char(c)).filter(|word| !word.is_empty()).collect();
+    if is_valid(name) {
+        return name.to_owned();
+    }
+    // macOS stores an accent apart from its letter, and other systems together with it.
+    let lower: String = name.trim().to_lowercase().nfc().collect();
+    let bare: String = lower.nfd().filter(|&c| !is_combining_mark(c)).collect();
+    let words: Vec<&str> = bare.split(|c| !is_slug_char(c)).filter(|word| !word.is_empty()).collect();
     if words.is_empty() {
         suffixed("skill", &lower)
     } else if lower.chars().any(|c| c.is_alphanumeric() && !is_slug_char(c)) {
@@ -57,6 +64,12 @@ mod tests {
     #[test]
     fn lost_letters_get_a_fixed_suffix() {
         assert_eq!([from_name("周报"), from_name("PDF 合并")], ["skill-1df79f", "pdf-132bad"]);
+    }
+
+    #[test]
+    fn an_accent_is_the_same_however_it_is_stored() {
+        assert_eq!(from_name("R\u{e9}sum\u{e9}"), from_name("Re\u{301}sume\u{301}"));
+        assert!(from_name("R\u{e9}sum\u{e9}").starts_with("resume-"));
     }
 
     proptest! {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use foldhash::HashSet;
 use rayon::prelude::*;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::error::{Error, Result};
 use crate::limits;
@@ -59,11 +60,13 @@ impl Candidates {
     }
 
     fn find(&self, wanted: &str) -> Result<&Candidate> {
-        if let Some(candidate) = self.items.iter().find(|item| item.folder == wanted.trim_end_matches('/')) {
+        if let Some(candidate) = self.items.iter().find(|item| is_same(&item.folder, wanted)) {
             return Ok(candidate);
         }
         let as_slug = slug::from_name(wanted);
-        let is_named = |item: &&Candidate| item.slug() == as_slug || item.folder.rsplit('/').next() == Some(wanted);
+        let is_named = |item: &&Candidate| {
+            item.slug() == as_slug || item.folder.rsplit('/').take(1).any(|name| is_same(name, wanted))
+        };
         match self.items.iter().filter(is_named).collect::<Vec<_>>()[..] {
             [only] => Ok(only),
             [] => {
@@ -101,6 +104,11 @@ impl Candidate {
     pub fn slug(&self) -> String {
         slug::from_name(&self.manifest.name)
     }
+}
+
+/// However each stores its accents.
+fn is_same(folder: &str, typed: &str) -> bool {
+    folder.nfc().eq(typed.trim_end_matches('/').nfc())
 }
 
 fn listed(names: impl ExactSizeIterator<Item = String>) -> String {

@@ -46,6 +46,7 @@ fn restrictions_hold_beside_broken_yaml_and_when_unreadable() {
         ("hint: a: b\ndisable-model-invocation: true # manual", (false, true)),
         ("hint: a: b\ndisable-model-invocation: false # automatic", (true, true)),
         ("hint: a: b\n  disable-model-invocation: true", (false, true)),
+        ("hint: a\n\tuser-invocable: 'false' # typed with a tab", (true, false)),
         ("disable-model-invocation: false\ndisable-model-invocation: true", (false, true)),
         ("disableModelInvocation: true\nuserInvocable: false", (false, false)),
         ("modelInvocable: false", (false, true)),
@@ -59,16 +60,34 @@ fn restrictions_hold_beside_broken_yaml_and_when_unreadable() {
 #[test]
 fn a_restriction_holds_where_the_fences_are_not_recognised() {
     let clean = "---\nname: ship\ndisable-model-invocation: true\n---\nBody";
-    for messy in [format!("<!-- note -->\n{clean}"), clean.replace("---", "----"), clean.replace('\n', "\r")] {
+    for messy in [format!("<!-- note -->\n{clean}"), clean.replace("---", "----")] {
         assert!(!Manifest::parse(&messy, "ship").unwrap().model_invocable, "{messy:?}");
     }
+}
+
+#[test]
+fn text_about_a_restriction_is_none() {
+    for yaml in [
+        "hint: a: b\ndescription: |\n  Explains\n  disable-model-invocation: true",
+        "hint: a: b\ndescription: \"Explains\n  disable-model-invocation: true\"",
+        "description: Explains why\n  disable-model-invocation: true hides a skill",
+    ] {
+        let manifest = parse(yaml);
+        assert!(manifest.model_invocable && manifest.description.contains("disable-model-invocation: true"), "{yaml}");
+    }
+    assert!(Manifest::parse("# Notes\nuser-invocable: false keeps it from the picker", "x").unwrap().user_invocable);
 }
 
 #[test]
 fn line_ends_and_stray_space_change_nothing() {
     let clean = "---\nname: ship\ndescription: >-\n  Ship\n  builds\n---\nBody\n";
     let read = |text: &str| Manifest { digest: 0, stock_accepts: true, ..Manifest::parse(text, "x").unwrap() };
-    for messy in [clean.replace('\n', "\r\n"), format!("\n\n{clean}"), clean.replace("---\n", "--- \t\n")] {
+    for messy in [
+        clean.replace('\n', "\r\n"),
+        clean.replace('\n', "\r"),
+        format!("\n\n{clean}"),
+        clean.replace("---\n", "--- \t\n"),
+    ] {
         assert_eq!(read(&messy), read(clean), "{messy:?}");
     }
 }
@@ -129,6 +148,21 @@ fn aliases_cannot_multiply_requirements() {
 
 proptest! {
     #![proptest_config(seeded(512))]
+
+    #[test]
+    fn no_way_of_saving_changes_a_skill(
+        lines in prop::collection::vec("(name|description|user-invocable|requires|  bins|  hint): (é|a: b|\\[gh\\]|false|>|\"q\")", 0..6),
+        end in "\r|\r\n|[ \t]{1,2}\r?\n",
+        blank_lines in 0..3usize,
+    ) {
+        // In a block scalar, YAML keeps trailing space.
+        let read = |text: &str| Manifest::parse(text, "x").map(|manifest| {
+            let description = manifest.description.split_whitespace().collect::<Vec<_>>().join(" ");
+            (slug::from_name(&manifest.name), description, manifest.user_invocable, manifest.requires)
+        });
+        let clean = format!("---\n{}\n---\nBody\n", lines.join("\n"));
+        prop_assert_eq!(read(&("\n".repeat(blank_lines) + &clean).replace('\n', &end)), read(&clean));
+    }
 
     #[test]
     fn parsing_never_panics(text in "(---\n|name|description|user-invocable|requires|metadata|bins|[:：] ?|[\n\r\t \u{3000}]|[\"'\\[\\]{}>|&*#-]|é|合|a){0,40}") {
