@@ -194,7 +194,8 @@ impl Library {
         if changed {
             let [stored, user_dsh, user_agents] = state.roots.each_ref().map(|root| &root.shelf);
             let shelves = UserShelves { stored, registered: &state.registered, user_dsh, user_agents };
-            state.snapshot = finish(Snapshot::of_user(&shelves, &state.registry, &state.marks.off), &state.roots);
+            let snapshot = Snapshot::of_user(&shelves, &state.registry, &state.marks.off);
+            state.snapshot = finish(snapshot.with_switches_in_place(&state.marks), &state.roots);
             state.generation += 1;
         }
         for project in &mut state.projects {

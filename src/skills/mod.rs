@@ -8,3 +8,4 @@ pub mod scan;
 pub mod skill;
 pub mod slug;
 pub mod snapshot;
+mod switches;

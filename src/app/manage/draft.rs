@@ -180,8 +180,8 @@ impl<'a> Draft<'a> {
 
     /// A copy to change. The entries that differ in the end become part of the plan.
     pub fn marks(&mut self) -> Result<&mut Marks> {
-        let current = self.app.library.marks.strict()?;
-        Ok(self.marks.get_or_insert_with(|| Marks::clone(&current)))
+        let (current, snapshot) = (self.app.library.marks.strict()?, self.snapshot());
+        Ok(self.marks.get_or_insert_with(|| Marks::clone(&snapshot.rekeyed(&current))))
     }
 
     /// As `marks`.
@@ -199,7 +199,7 @@ impl<'a> Draft<'a> {
             let marks = self.marks()?;
             let (off, pinned) = (gone.is_in(&marks.off), gone.is_in(&marks.pinned));
             if (off || pinned) && !self.snapshot().skills.iter().any(is_heir) {
-                gone.set_in(&mut taken.off, off);
+                gone.switch(&mut taken, !off);
                 gone.set_in(&mut taken.pinned, pinned);
                 let marks = self.marks()?;
                 gone.set_in(&mut marks.off, false);
@@ -221,6 +221,9 @@ impl<'a> Draft<'a> {
     }
 
     pub(super) fn finish(mut self) -> (Plan, Summary) {
+        if let Some(Marks { off, off_at, .. }) = &mut self.marks {
+            off_at.retain(|key, _| off.contains(key));
+        }
         let (marks, contexts) = (&self.app.library.marks, &self.app.contexts);
         edit_record(&mut self.plan, marks.path(), &*marks.get(), self.marks);
         edit_record(&mut self.plan, contexts.path(), &*contexts.get(), self.contexts);

@@ -78,7 +78,9 @@ pub fn give_back(draft: &mut Draft, stored: &Stored) -> Result<Item> {
     Index::remove(&mut draft.plan, draft.store, &stored.name);
     if let Some(skill) = &stored.skill {
         remember_slug(draft, stored, skill, home)?;
-        skill.set_in(&mut draft.marks()?.off, !skill.linked);
+        let marks = draft.marks()?;
+        skill.switch(marks, skill.linked);
+        marks.off_at.extend((!skill.linked).then(|| (skill.key.to_string(), home.clone())));
     }
     draft.reserve(home);
     let displaced = (wanted.as_ref() != Some(home) && origin.is_absolute())

@@ -111,6 +111,7 @@ pub fn restore(draft: &mut Draft, id: &str) -> Result<Item> {
     let snapshot = draft.snapshot();
     let is_unused = |key: &String| snapshot.get(key).is_none();
     let marks = draft.marks()?;
+    marks.off_at.extend(note.marks.off_at.into_iter().filter(|(key, _)| is_unused(key)));
     marks.off.extend(note.marks.off.into_iter().filter(is_unused));
     marks.pinned.extend(note.marks.pinned.into_iter().filter(is_unused));
     Ok(item)

@@ -34,7 +34,7 @@ pub fn link(draft: &mut Draft, skill: &Skill) -> Result<Item> {
         draft.put_link(&skill.key, &path, entry)?;
         linked.to(&path)
     };
-    skill.set_in(&mut draft.marks()?.off, false);
+    skill.switch(draft.marks()?, true);
     Ok(item)
 }
 
@@ -45,7 +45,7 @@ pub fn unlink(draft: &mut Draft, skill: &Skill) -> Result<Item> {
         draft.plan.push(Step::Unlink { path: row.link_path, target: row.target_path });
     }
     // Also where the link goes, so that an identical copy in another root does not take its place.
-    skill.set_in(&mut draft.marks()?.off, true);
+    skill.switch(draft.marks()?, false);
     Ok(item)
 }
 

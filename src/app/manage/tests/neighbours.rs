@@ -63,6 +63,31 @@ fn a_deleted_skill_takes_its_marks_along_and_brings_them_back() {
 }
 
 #[test]
+fn an_off_mark_stays_with_its_skill_when_a_namesake_comes_and_goes() {
+    let home = Home::new();
+    let on_ones = || {
+        let items = home.call("/skills", json!({}))["items"].as_array().unwrap().clone();
+        items.iter().filter(|row| row["linked"] == true).map(|row| row["description"].clone()).collect::<Value>()
+    };
+    home.skill(".agents/skills/t", "t", "Old");
+    on(&home, "/skills/unlink", "t");
+    home.skill(".dsh/skills/t", "t", "New");
+    assert_eq!((on_ones(), injected(&home, "s")), (json!(["New"]), json!(["t"])));
+    on(&home, "/skills/unlink", "t");
+    assert_eq!(on_ones(), json!([]));
+    on(&home, "/skills/link", "t");
+    assert_eq!(on_ones(), json!(["New"]));
+    on(&home, "/skills/delete", "t");
+    assert_eq!(states(&home), ["t native off"]);
+    on(&home, "/skills/link", "t");
+    assert_eq!(on_ones(), json!(["Old"]));
+
+    on(&home, "/skills/unlink", "t");
+    home.skill(".dsh/skills/t", "t", "Old");
+    assert_eq!(states(&home)[0], "t native off");
+}
+
+#[test]
 fn a_projects_skill_is_switched_copied_and_kept_in_sets_apart_from_its_namesakes() {
     let home = Home::new();
     home.write("other/.git/HEAD", "");
