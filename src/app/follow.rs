@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use super::App;
 use super::events::Event;
+use super::outage::Outage;
 use crate::error::{self, Error, Result};
 use crate::sys::files::Stamp;
 use crate::sys::memory;
@@ -19,6 +20,8 @@ const TICK: Duration = Duration::from_millis(200);
 /// times as long as the comparison took. That is every tick for a small library.
 const REST_WHILE_WATCHED: u32 = 300;
 const REST_WHILE_UNWATCHED: u32 = 15;
+/// Before the system is asked again for what it refused.
+const RETRY: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub struct Follower {
@@ -38,7 +41,9 @@ impl App {
                 }
                 thread::park_timeout(TICK);
             }
-            app.save_usage();
+            if !state.outage.is_store_gone(&app) {
+                app.save_usage();
+            }
         })?;
         let _ = self.follower.thread.set(handle.thread().clone());
         Ok(())
@@ -62,7 +67,10 @@ struct State {
     records: BTreeMap<String, Stamp>,
     toolboxes: Vec<u64>,
     broken: Vec<Error>,
+    outage: Outage,
     next_comparison: Instant,
+    next_watch: Instant,
+    next_recovery: Instant,
 }
 
 impl State {
@@ -79,13 +87,21 @@ impl State {
             records: BTreeMap::new(),
             toolboxes: Vec::new(),
             broken: Vec::new(),
+            outage: Outage::new(&app.layout),
             next_comparison: Instant::now(),
+            next_watch: Instant::now(),
+            next_recovery: Instant::now(),
         }
     }
 
     fn tick(&mut self, app: &App) -> Result<()> {
         app.start();
-        app.save_usage();
+        // What is written in the background would begin a new store in the way of the one that went.
+        let may_write = !self.outage.is_store_gone(app);
+        if may_write {
+            self.recover(app);
+            app.save_usage();
+        }
         self.announce_records(app);
         app.follow_fallback();
         if self.generation.is_none() && !app.settings.get().enabled {
@@ -103,10 +119,11 @@ impl State {
             self.toolboxes = toolboxes;
             app.events.changed("connections");
         }
-        if changed || tools_changed {
+        if (changed || tools_changed) && may_write {
             app.prepare_search();
         }
-        if self.watcher.forget_lost() || changed {
+        if self.watcher.forget_lost() || changed || (!self.watcher.is_complete() && Instant::now() > self.next_watch) {
+            self.next_watch = Instant::now() + RETRY;
             // A change between the scan and the start of the watch would otherwise be missed.
             app.library.suspect(self.watcher.watch(app.library.folders()));
         }
@@ -114,6 +131,16 @@ impl State {
             memory::release();
         }
         Ok(())
+    }
+
+    /// Until its change is reverted, a process that was killed may leave a skill out of reach.
+    fn recover(&mut self, app: &App) {
+        if Instant::now() >= self.next_recovery
+            && let Err(problem) = app.recover()
+        {
+            self.next_recovery = Instant::now() + RETRY;
+            app.report(problem);
+        }
     }
 
     fn compare(&mut self, app: &App) -> u64 {
@@ -136,6 +163,9 @@ impl State {
         let gone = self.records.keys().filter(|name| !records.contains_key(*name));
         let written = records.iter().filter(|(name, stamp)| self.records.get(*name) != Some(stamp));
         written.map(|(name, _)| name).chain(gone).for_each(|name| app.events.changed(name));
+        if self.generation.is_some() && records != self.records {
+            app.forget_refused_writes();
+        }
         self.records = records;
 
         let broken = app.broken_records();

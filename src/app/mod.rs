@@ -12,6 +12,7 @@ mod follow;
 pub mod install;
 pub mod manage;
 pub mod offer;
+mod outage;
 pub mod selection;
 pub mod servers;
 pub mod step;
@@ -29,7 +30,6 @@ use crate::skills::skill::Skill;
 use crate::skills::snapshot::Snapshot;
 use crate::store::contexts::Contexts;
 use crate::store::layout::{self, Environment, Layout};
-use crate::store::lock::Lock;
 use crate::store::record::Record;
 use crate::store::settings::Settings;
 
@@ -59,10 +59,10 @@ impl App {
         Self::with_layout(Layout::new(&env), env, false)
     }
 
-    /// For the plugin inside DSH, whose `start` alone moves the store. Touches no file.
+    /// For the plugin inside DSH, whose `start` alone moves the store. Reads one link.
     pub fn open_in_dsh(env: Environment) -> Arc<Self> {
         let moves_store = !env.vars.contains_key(layout::BRIDGED_VARIABLE);
-        Self::with_layout(Layout::configured(&env), env, moves_store)
+        Self::with_layout(Layout::new(&env), env, moves_store)
     }
 
     fn with_layout(layout: Layout, env: Environment, moves_store: bool) -> Arc<Self> {
@@ -90,10 +90,6 @@ impl App {
     /// Runs before the first operation.
     pub fn start(&self) {
         self.started.call_once_force(|_| manage::on_start(self));
-    }
-
-    pub fn lock(&self) -> Result<Lock> {
-        Lock::acquire(&self.layout.store)
     }
 
     /// ISO 8601 with milliseconds, so that times compare as text.

@@ -8,6 +8,8 @@ use serde::Deserialize;
 use crate::sys::links;
 
 pub const DEFAULT_STORE_NAME: &str = "S-M-C";
+/// Named so that it is ours alone, even in a folder that also holds the user's files.
+pub const CACHE: &str = ".smc-cache";
 /// Set for a DSH that the bridge starts. It moves no store, and starts no server of the user's in the workspace.
 pub const BRIDGED_VARIABLE: &str = "DSH_SMC_BRIDGED";
 
@@ -46,18 +48,10 @@ pub struct Layout {
 impl Layout {
     /// With the store that `DSH_STORE_ROOT` names, or else the one that DSH last used.
     pub fn new(env: &Environment) -> Self {
-        let layout = Self::configured(env);
-        Self { store: env.folder("DSH_STORE_ROOT").unwrap_or_else(|| layout.last_store()), ..layout }
-    }
-
-    /// By the variables alone: where the plugin brings the store.
-    pub fn configured(env: &Environment) -> Self {
         let dsh_home = env.folder("DSH_HOME").unwrap_or_else(|| env.home.join(".dsh"));
-        Self {
-            agents_home: env.folder("DSH_AGENTS_HOME").unwrap_or_else(|| env.home.join(".agents")),
-            store: env.folder("DSH_STORE_ROOT").unwrap_or_else(|| dsh_home.join(DEFAULT_STORE_NAME)),
-            dsh_home,
-        }
+        let agents_home = env.folder("DSH_AGENTS_HOME").unwrap_or_else(|| env.home.join(".agents"));
+        let layout = Self { dsh_home, agents_home, store: PathBuf::new() };
+        Self { store: env.folder("DSH_STORE_ROOT").unwrap_or_else(|| layout.last_store()), ..layout }
     }
 
     /// A link to the store, while that is not in its default place.
@@ -81,7 +75,7 @@ impl Layout {
 
     /// What can be made again.
     pub fn cache(&self) -> PathBuf {
-        self.store.join("cache")
+        self.store.join(CACHE)
     }
 
     pub fn stored_skills(&self) -> PathBuf {

@@ -23,6 +23,12 @@ impl Lock {
     }
 
     pub fn acquire(store: &Path) -> Result<Self> {
+        let busy = || Error::conflict("busy", "another process is changing the store; try again").at(store.join(FILE));
+        Self::within(store, Duration::from_secs(limits::LOCK_WAIT_SECONDS))?.ok_or_else(busy)
+    }
+
+    /// `None` if another still holds it after this long.
+    pub fn within(store: &Path, patience: Duration) -> Result<Option<Self>> {
         if let Some(target) = links::target(store).filter(|_| !store.exists()) {
             let message = format!(
                 "the store is a link to {}, which is gone; bring that back or remove the link",
@@ -33,14 +39,12 @@ impl Lock {
         files::create_private_dir(store)?;
         let path = store.join(FILE);
         let file = files::open_private(&path)?;
-        let deadline = Instant::now() + Duration::from_secs(limits::LOCK_WAIT_SECONDS);
+        let deadline = Instant::now() + patience;
         loop {
             match file.try_lock() {
-                Ok(()) => return Ok(Self { _file: file }),
+                Ok(()) => return Ok(Some(Self { _file: file })),
                 Err(TryLockError::Error(error)) => return Err(Error::from(error).at(path)),
-                Err(TryLockError::WouldBlock) if Instant::now() > deadline => {
-                    return Err(Error::conflict("busy", "another process is changing the store; try again").at(path));
-                }
+                Err(TryLockError::WouldBlock) if Instant::now() >= deadline => return Ok(None),
                 Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(2)),
             }
         }

@@ -8,3 +8,4 @@ pub mod marks;
 pub mod old_contexts;
 pub mod record;
 pub mod settings;
+pub mod typed;

@@ -8,9 +8,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::lock::Lock;
-use crate::error::{Error, Result};
+use super::typed;
+use crate::error::{Error, Kind, Result};
 use crate::formats::json;
-use crate::limits;
 use crate::sys::files::{self, Stamp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,6 +31,8 @@ pub struct Record<T> {
 struct Cache<T> {
     stamp: Option<Stamp>,
     value: Arc<T>,
+    /// The file's text, if it is more than plain JSON.
+    typed: Option<String>,
     problem: Option<Error>,
 }
 
@@ -67,8 +69,10 @@ impl<T: Clone + Default + PartialEq + Serialize + DeserializeOwned> Record<T> {
         if after != *before {
             let text = serde_json::to_string_pretty(&after).map_err(|e| Error::failed("io", e.to_string()))? + "\n";
             let mut cache = self.cache.lock();
+            let typed = cache.typed.as_ref().map(|typed| json::with_comments_of(typed, text.clone()));
+            let text = typed.clone().unwrap_or(text);
             files::write_atomic(&self.path, text.as_bytes())?;
-            *cache = Cache { stamp: Stamp::of(&self.path), value: Arc::new(after), problem: None };
+            *cache = Cache { stamp: Stamp::of(&self.path), value: Arc::new(after), typed, problem: None };
             self.keep_copy(&text);
         }
         Ok(result)
@@ -76,20 +80,22 @@ impl<T: Clone + Default + PartialEq + Serialize + DeserializeOwned> Record<T> {
 
     fn current(&self) -> MutexGuard<'_, Cache<T>> {
         let mut cache = self.cache.lock();
-        let stamp = Stamp::of(&self.path);
-        if stamp == cache.stamp {
+        // A link into a folder that has gone is no empty record, and must not be written over.
+        let stamp = Stamp::of(&self.path).or_else(|| self.path.symlink_metadata().ok().as_ref().map(Stamp::from));
+        // What the system refused, it may allow without any change to the file.
+        if stamp == cache.stamp && cache.problem.as_ref().is_none_or(|problem| problem.kind != Kind::Failed) {
             return cache;
         }
         let is_first_read = std::mem::replace(&mut cache.stamp, stamp).is_none();
-        match stamp.map(|_| read(&self.path)).transpose() {
+        match stamp.map(|_| parse(&self.path)).transpose() {
             Ok(None) => *cache = Cache::default(),
-            Ok(Some((value, text))) => {
-                (cache.value, cache.problem) = (Arc::new(value), None);
+            Ok(Some((value, text, is_plain))) => {
                 self.keep_copy(&text);
+                *cache = Cache { stamp, value: Arc::new(value), typed: (!is_plain).then_some(text), problem: None };
             }
             Err(problem) => {
                 cache.problem = Some(problem);
-                if is_first_read && let Ok((value, _)) = read(&self.copy_path()) {
+                if is_first_read && let Ok((value, _)) = read(&typed::last_good(&self.path)) {
                     cache.value = Arc::new(value);
                 }
             }
@@ -97,13 +103,8 @@ impl<T: Clone + Default + PartialEq + Serialize + DeserializeOwned> Record<T> {
         cache
     }
 
-    /// The last good text, which serves when the file is found broken at a start.
-    fn copy_path(&self) -> PathBuf {
-        self.path.with_file_name(".last-good").join(self.path.file_name().unwrap_or_default())
-    }
-
     fn keep_copy(&self, text: &str) {
-        let path = self.copy_path();
+        let path = typed::last_good(&self.path);
         if !std::fs::read(&path).is_ok_and(|kept| kept == text.as_bytes()) {
             // A store that is read-only still serves.
             let _ = files::write_cache(&path, text.as_bytes());
@@ -113,13 +114,12 @@ impl<T: Clone + Default + PartialEq + Serialize + DeserializeOwned> Record<T> {
 
 /// Parses a JSON file, with an error that names the file and the line.
 pub fn read<T: DeserializeOwned>(path: &Path) -> Result<(T, String)> {
-    let text = files::read_text(path, limits::RECORD_BYTES)?;
-    match serde_json::from_str(&text) {
-        Ok(value) => Ok((value, text)),
-        Err(error) => {
-            let cause = json::cause(&error);
-            let message = format!("{cause}. The file is left as it is; mend it or move it away");
-            Err(Error::conflict("broken-record", message).at(path).on_line(error.line()))
-        }
-    }
+    parse(path).map(|(value, text, _)| (value, text))
+}
+
+/// Also tells whether the text is plain JSON.
+fn parse<T: DeserializeOwned>(path: &Path) -> Result<(T, String, bool)> {
+    let (text, mut plain) = (typed::read(path)?, None);
+    let value = typed::parse(path, &text, &mut plain, serde_json::from_str)?;
+    Ok((value, text, plain.is_none()))
 }

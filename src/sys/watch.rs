@@ -20,6 +20,8 @@ pub enum Change {
 }
 
 pub struct Watcher {
+    on_change: Arc<dyn Fn(Change) + Send + Sync>,
+    /// `None` until the system gives us one.
     inner: Option<notify::RecommendedWatcher>,
     watched: HashSet<PathBuf>,
     /// A folder that is removed or renamed loses its watch, even if another takes its place.
@@ -28,9 +30,18 @@ pub struct Watcher {
 }
 
 impl Watcher {
-    pub fn new(on_change: impl Fn(Change) + Send + 'static) -> Self {
-        let gone = Arc::<Mutex<Vec<PathBuf>>>::default();
-        let lost_watches = gone.clone();
+    pub fn new(on_change: impl Fn(Change) + Send + Sync + 'static) -> Self {
+        Self {
+            on_change: Arc::new(on_change),
+            inner: None,
+            watched: HashSet::default(),
+            gone: Arc::default(),
+            complete: false,
+        }
+    }
+
+    fn start(&self) -> Option<notify::RecommendedWatcher> {
+        let (on_change, lost_watches) = (self.on_change.clone(), self.gone.clone());
         let handler = move |event: notify::Result<notify::Event>| match event {
             Ok(event) if event.kind.is_access() => {}
             Ok(event) if !event.need_rescan() => {
@@ -41,7 +52,7 @@ impl Watcher {
             }
             _ => on_change(Change::Unknown),
         };
-        Self { inner: notify::recommended_watcher(handler).ok(), watched: HashSet::default(), gone, complete: false }
+        notify::recommended_watcher(handler).ok()
     }
 
     /// False when some folder could not be watched, as when the quota has run out.
@@ -60,6 +71,7 @@ impl Watcher {
 
     /// Watches exactly these folders. Returns those that were not watched until now.
     pub fn watch(&mut self, mut folders: HashSet<PathBuf>) -> Vec<PathBuf> {
+        self.inner = self.inner.take().or_else(|| self.start());
         let Some(inner) = &mut self.inner else { return Vec::new() };
         if MODE == RecursiveMode::Recursive {
             let is_top = |folder: &&PathBuf| !folder.ancestors().skip(1).any(|above| folders.contains(above));

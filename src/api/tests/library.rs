@@ -83,7 +83,7 @@ fn the_caches_change_no_answer_and_miss_no_edit() {
     assert_eq!(found(&home), first);
     home.skill(".dsh/skills/s7", "s7", "Tunes a harpsichord");
     for damaged in [None, Some("manifests.bin"), Some("search.bin")] {
-        if let Some(file) = damaged.map(|name| format!(".dsh/S-M-C/cache/{name}")) {
+        if let Some(file) = damaged.map(|name| format!(".dsh/S-M-C/.smc-cache/{name}")) {
             home.write(&file, &fs_err::read(home.path(&file)).unwrap()[..100]);
         }
         home.restart();

@@ -40,6 +40,65 @@ fn unknown_fields_survive_a_write() {
 }
 
 #[test]
+fn comments_and_trailing_commas_are_read_and_the_comments_outlive_every_kind_of_write() {
+    let home = Home::new();
+    home.skill(".dsh/skills/a", "a", "A");
+    home.skill(".dsh/skills/b", "b", "B");
+    let marks = ".dsh/S-M-C/skills-marks.json";
+    home.write(marks, "\u{feff}// Mine\r\n{\r\n\t\"off\": [\r\n\t\t\"a\", // too noisy\r\n\t],\r\n}\r\n");
+    assert_eq!(home.call("/skills", json!({}))["items"][0]["linked"], false);
+    home.call("/skills/pin", json!({ "slug": "b", "pinned": true }));
+    home.call("/skills/unlink", json!({ "slug": "b" }));
+    home.call("/history/undo", json!({}));
+    home.call("/skills/pin", json!({ "slug": "a", "pinned": true }));
+    assert!(
+        home.read(marks).starts_with("// Mine\r\n{\r\n\t\"off\": [\r\n\t\t\"a\", // too noisy\r\n"),
+        "{}",
+        home.read(marks)
+    );
+    let saved = App::open(home.env.clone()).library.marks.strict().unwrap();
+    assert_eq!(json!([saved.off, saved.pinned]), json!([["a"], ["a", "b"]]));
+}
+
+#[test]
+fn an_empty_file_holds_nothing_unless_it_used_to_hold_something() {
+    let home = Home::new();
+    home.skill(".dsh/skills/a", "a", "A");
+    for name in
+        ["contexts", "settings", "skills-marks", "skills-links", "skills-registry", "skills/index", "mcp", "cli"]
+    {
+        home.write(&format!(".dsh/S-M-C/{name}.json"), "\n");
+    }
+    home.call("/skills/migrate", json!({ "slug": "a" }));
+    let toggle = json!({ "sessionId": "s1", "slug": "a" });
+    home.call("/contexts/toggle", toggle.clone());
+    assert_eq!(home.call("/settings", json!({}))["problems"], json!([]));
+
+    home.write(CONTEXTS, "");
+    assert!(home.ask("/contexts/toggle", toggle.clone())["error"].as_str().unwrap().contains(".last-good"));
+    assert_eq!(home.call("/contexts/get", toggle)["selection"]["selected"], json!([]));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_file_whose_folder_is_away_keeps_its_state_and_its_link() {
+    let home = Home::new();
+    home.write("dotfiles/settings.json", r#"{"catalogBudget": 7}"#);
+    home.write(CONTEXTS, "{}");
+    crate::sys::links::create(&home.path(".dsh/S-M-C/settings.json"), &home.path("dotfiles/settings.json")).unwrap();
+    let save = json!({ "settings": { "suggest": false } });
+    assert_eq!(home.app.settings.get().catalog_budget, 7);
+    fs_err::rename(home.path("dotfiles"), home.path("away")).unwrap();
+    assert_eq!(
+        (&home.ask("/settings/save", save.clone())["ok"], home.app.settings.get().catalog_budget),
+        (&json!(false), 7)
+    );
+    fs_err::rename(home.path("away"), home.path("dotfiles")).unwrap();
+    home.call("/settings/save", save);
+    assert!(home.read("dotfiles/settings.json").contains("suggest"));
+}
+
+#[test]
 fn writers_that_share_a_store_lose_nothing() {
     let home = Home::new();
     home.skill(".dsh/skills/a", "a", "A");

@@ -10,7 +10,7 @@ mod older;
 pub mod outcome;
 mod outside;
 pub mod register;
-mod relocate;
+pub mod relocate;
 pub mod remove;
 mod run;
 pub mod sets;
@@ -18,14 +18,24 @@ pub mod switch;
 #[cfg(all(test, unix))]
 mod tests;
 
+use std::time::Duration;
+
 use super::App;
 use crate::error::Result;
+use crate::store::typed::LAST_GOOD;
 
 /// Runs once, before the first operation. With nothing to do, it takes no lock and makes no store.
 pub fn on_start(app: &App) {
     // The others would fill, or link to, a folder that is not DSH's store.
     let chores: &[fn(&App) -> Result<()>] = if app.moves_store || relocate::is_in_place(&app.layout) {
-        &[relocate::follow_store, App::recover, older::import, audit::follow_moved_copies, App::leave_instructions]
+        &[
+            relocate::follow_store,
+            App::recover,
+            older::import,
+            audit::follow_moved_copies,
+            App::leave_instructions,
+            sweep,
+        ]
     } else {
         &[App::recover]
     };
@@ -34,4 +44,21 @@ pub fn on_start(app: &App) {
             app.report(problem);
         }
     }
+}
+
+/// Removes the temporary files that killed writers left. No write takes an hour, so none of them is in use.
+fn sweep(app: &App) -> Result<()> {
+    let is_old = |metadata: std::fs::Metadata| {
+        metadata.modified().ok()?.elapsed().ok().filter(|age| *age > Duration::from_secs(3600))
+    };
+    for folder in [app.layout.store.clone(), app.layout.store.join(LAST_GOOD), app.layout.cache()] {
+        for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+            if entry.file_name().to_string_lossy().starts_with(".smc-")
+                && entry.metadata().ok().and_then(is_old).is_some()
+            {
+                let _ = std::fs::remove_file(entry.path());
+            }
+        }
+    }
+    Ok(())
 }

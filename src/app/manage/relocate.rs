@@ -1,4 +1,5 @@
 //! Follows a change of DSH's `DSH_STORE_ROOT`: the store moves there, unless another is there already.
+//! Without the variable it stays where it is.
 //!
 //! While the store is not in its default place, a link in DSH's home remembers where it is. A move also leaves a link
 //! at the old place, so that a process which still has the old value keeps using the one store.
@@ -15,10 +16,11 @@ use super::older::Past;
 use super::run::INSTRUCTIONS_FILE;
 use crate::app::App;
 use crate::error::{Error, Result};
-use crate::skills::ledger::{Ledger, Links};
+use crate::skills::ledger::{Ledger, Link, Links};
 use crate::store::journal::{Journal, Plan, RecordFile, Step};
-use crate::store::layout::{DEFAULT_STORE_NAME, Layout};
+use crate::store::layout::{CACHE, DEFAULT_STORE_NAME, Layout};
 use crate::store::lock::Lock;
+use crate::store::typed::LAST_GOOD;
 use crate::sys::{files, links};
 
 /// A folder with one of these holds a store.
@@ -28,7 +30,7 @@ const LIBRARY: &[&str] =
 /// library move. A feature that keeps something new in the store adds it here.
 const OTHER_ENTRIES: &[&str] = &[
     "trash",
-    ".last-good",
+    LAST_GOOD,
     "contexts.json",
     "settings.json",
     "skills-marks.json",
@@ -43,8 +45,8 @@ const OTHER_ENTRIES: &[&str] = &[
     ".fallback",
     ".probe",
 ];
-/// The history names the old paths, so it cannot move, and the cache is made again.
-const NOT_MOVED: &[&str] = &["history", "cache", ".lock", INSTRUCTIONS_FILE];
+/// The journal moves the history, and the rest is made again.
+const NOT_MOVED: &[&str] = &["history", CACHE, ".lock", INSTRUCTIONS_FILE];
 
 /// Whether the layout's store is the one that DSH last used.
 pub fn is_in_place(layout: &Layout) -> bool {
@@ -52,6 +54,9 @@ pub fn is_in_place(layout: &Layout) -> bool {
 }
 
 pub fn follow_store(app: &App) -> Result<()> {
+    if app.layout.store_pointer().is_symlink() && is_in_place(&app.layout) && !app.layout.store.exists() {
+        return Err(store_gone(&app.layout));
+    }
     if !app.moves_store || is_in_place(&app.layout) {
         return Ok(());
     }
@@ -77,6 +82,11 @@ pub fn follow_store(app: &App) -> Result<()> {
         }
     }
     adopt_store(app, &old)
+}
+
+pub fn store_gone(layout: &Layout) -> Error {
+    let message = "the store is no longer here. Bring it back, or set DSH_STORE_ROOT to another place; a change made before that starts an empty one";
+    Error::conflict("store-gone", message).at(&layout.store)
 }
 
 fn forwards_to(link: &Path, store: &Path) -> bool {
@@ -115,10 +125,11 @@ fn plan_move(app: &App, old: &Path, replaces_forward: bool) -> Result<Plan> {
     for link in Links::read(old)?.links {
         match links::real_place(&link.target_path).strip_prefix(&real_old) {
             Ok(within) if is_intact(&link) => draft.repoint(&link, &new.join(within))?,
-            Ok(_) => draft.drop_link(&link),
+            Ok(within) => Links::put(&mut draft.plan, new, &Link { target_path: new.join(within), ..link })?,
             Err(_) => {}
         }
     }
+    Journal::new(old).plan_move(&mut draft.plan, new)?;
     let past = RecordFile { path: Past::record(new).path().to_owned(), blank: json!({}) };
     draft.plan.set_member(&past, &["forwards"], &new.to_string_lossy(), false);
     draft.plan.set_member(&past, &["forwards"], &old.to_string_lossy(), true);
@@ -142,17 +153,9 @@ fn move_store(app: &App, old: &Path, lock: Lock, replaces_forward: bool) -> Resu
     for name in NOT_MOVED {
         let _ = std::fs::remove_file(old.join(name));
     }
-    drop_cache(&old.join("cache"));
+    let _ = std::fs::remove_dir_all(old.join(CACHE));
     let _ = std::fs::remove_dir(old).and_then(|()| links::create(old, new));
     Ok(())
-}
-
-/// By name, because a folder called `cache` may also hold the user's files.
-fn drop_cache(cache: &Path) {
-    let _ = std::fs::remove_file(cache.join("search.bin"));
-    let _ = std::fs::remove_file(cache.join("manifests.bin"));
-    let _ = std::fs::remove_dir_all(cache.join("mcp"));
-    let _ = std::fs::remove_dir(cache);
 }
 
 /// The old store, if there is one, stays as it is. Its links stay too, unless this store's need their places.
@@ -179,4 +182,20 @@ fn remember_place(layout: &Layout) -> Result<()> {
         links::create(&path, &layout.store)?;
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_entry_that_the_code_makes_in_the_store_is_listed() {
+        let made = regex_lite::Regex::new(r#"store\.join\("([^"/]+)"\)"#).unwrap();
+        for file in walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/src")) {
+            let code = std::fs::read_to_string(file.unwrap().path()).unwrap_or_default();
+            for name in made.captures_iter(&code).map(|found| found[1].to_owned()) {
+                assert!([LIBRARY, OTHER_ENTRIES, NOT_MOVED].concat().contains(&&*name), "add {name} to OTHER_ENTRIES");
+            }
+        }
+    }
 }

@@ -1,5 +1,7 @@
 //! The one way to change the library: lock, recover, plan, apply.
 
+use std::time::Duration;
+
 use jiff::Timestamp;
 
 use super::draft::Draft;
@@ -97,23 +99,41 @@ impl App {
         applied
     }
 
-    /// Another process may have died in the middle of a change, so taking the lock also reverts that.
-    pub(super) fn lock_unless(&self, dry_run: bool) -> Result<Option<Lock>> {
-        if dry_run {
-            return Ok(None);
+    /// Another process may have died in the middle of a change. That is reverted first, or it would later be
+    /// reverted along with what the caller writes.
+    pub fn lock(&self) -> Result<Lock> {
+        let lock = Lock::acquire(&self.layout.store)?;
+        // Changes wait until it is reverted, but settings and choices need not.
+        if let Err(problem) = self.revert_interrupted(&lock) {
+            self.report(problem);
         }
-        let lock = self.lock()?;
+        Ok(lock)
+    }
+
+    pub(super) fn lock_unless(&self, dry_run: bool) -> Result<Option<Lock>> {
+        let lock = (!dry_run).then(|| Lock::acquire(&self.layout.store)).transpose()?;
+        lock.iter().try_for_each(|lock| self.revert_interrupted(lock))?;
+        Ok(lock)
+    }
+
+    /// Never waits: whoever holds the lock is applying that change, or has reverted it.
+    pub fn recover(&self) -> Result<()> {
+        if self.journal().is_interrupted()
+            && let Some(lock) = Lock::within(&self.layout.store, Duration::ZERO)?
+        {
+            self.revert_interrupted(&lock)?;
+        }
+        Ok(())
+    }
+
+    fn revert_interrupted(&self, _held: &Lock) -> Result<()> {
         let journal = self.journal();
         if journal.is_interrupted() {
             let recovered = journal.recover();
             self.library.suspect_everything();
             recovered?.into_iter().for_each(|left| self.report(left));
         }
-        Ok(Some(lock))
-    }
-
-    pub(super) fn recover(&self) -> Result<()> {
-        self.lock_unless(!self.journal().is_interrupted()).map(drop)
+        Ok(())
     }
 
     /// Keeps a file in the store that says how to get everything back without the plugin.

@@ -11,8 +11,7 @@ use super::plan::RecordFile;
 use super::refusal;
 use crate::error::{Error, Result};
 use crate::formats::json;
-use crate::limits;
-use crate::sys::files;
+use crate::store::typed;
 
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Key {
@@ -82,13 +81,10 @@ impl Edits {
     /// Works on the text in `source`; `None` when nothing would change.
     /// With `guarded`, an entry that is neither as before nor as after is refused.
     pub fn work_out(&self, source: Option<&Path>, guarded: bool) -> Result<Option<Edited>> {
-        let old = source.map(|source| files::read_text(source, limits::RECORD_BYTES)).transpose()?;
-        let unreadable = |error: serde_json::Error| {
-            let message = format!("{}. The file is left as it is", json::cause(&error));
-            Error::conflict("broken-record", message).at(&self.path).on_line(error.line())
-        };
+        let (old, mut plain) = (source.map(typed::read).transpose()?, None);
+        let unreadable = |error| typed::broken(&self.path, &error);
         let mut root = match &old {
-            Some(text) => Node::parse_object(text).map_err(unreadable)?,
+            Some(text) => typed::parse(&self.path, text, &mut plain, Node::parse_object)?,
             None => Node::New(self.blank.clone()),
         };
         let mut effective = Vec::new();
@@ -98,12 +94,15 @@ impl Edits {
         if effective.is_empty() {
             return Ok(None);
         }
-        let mut text = Vec::with_capacity(old.as_ref().map_or(0, String::len) + 1024);
-        serde_json::to_writer_pretty(&mut text, &root).map_err(unreadable)?;
-        text.extend(old.as_ref().map_or("\n", |old| &old[old.trim_end().len()..]).bytes());
-        let gone = self.remove_if_blank && root.to_value().map_err(unreadable)? == self.blank;
+        let mut text = serde_json::to_string_pretty(&root).map_err(unreadable)?;
+        text += old.as_ref().map_or("\n", |old| &old[old.trim_end().len()..]);
+        let is_blank = self.remove_if_blank && root.to_value().map_err(unreadable)? == self.blank;
+        let (text, gone) = match plain.and(old.as_ref()) {
+            Some(typed) => (json::with_comments_of(typed, text), false),
+            None => (text, is_blank),
+        };
         let effective = self.with(effective, old.is_some(), self.remove_if_blank);
-        Ok(Some(Edited { effective, text: (!gone).then_some(text) }))
+        Ok(Some(Edited { effective, text: (!gone).then_some(text.into_bytes()) }))
     }
 }
 

@@ -27,13 +27,14 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use self::compile::Compiler;
-pub use self::history::{Change, KEPT_CHANGES};
+pub use self::history::Change;
 use self::history::{KEPT_SUBJECTS, OPERATIONS};
 use self::op::Op;
 pub use self::plan::{Plan, RecordFile, Step};
 use self::run::Run;
 pub use self::trash::TrashItem;
 use crate::error::{Error, Result};
+use crate::sys::files;
 
 /// Hears how many operations are done, and of how many.
 pub type Progress<'a> = &'a dyn Fn(usize, usize);
@@ -102,11 +103,6 @@ impl Journal {
         Ok(left)
     }
 
-    /// For a store that is being given up. The caller holds its lock.
-    pub fn forget_history(&self) -> Result<()> {
-        Ok(disk::remove_tree(&self.history_folder())?)
-    }
-
     fn invert(&self, change: &Change, compiler: &mut Compiler) -> Result<()> {
         let ops: Vec<Op> = read_json(&self.folder(&change.id).join(OPERATIONS))?;
         ops.iter().rev().try_for_each(|op| compiler.push(op.inverse()))
@@ -142,7 +138,7 @@ fn to_json(value: &impl Serialize) -> Result<Vec<u8>> {
 
 fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
     // serde's own message may quote a value, and these files can hold secrets.
-    serde_json::from_slice(&fs_err::read(path)?)
+    serde_json::from_str(&files::read_text(path, u64::MAX)?)
         .map_err(|error| Error::conflict("broken-record", "the file is damaged").at(path).on_line(error.line()))
 }
 

@@ -54,8 +54,8 @@ fn bad_entries_and_a_broken_file_are_refused() {
     for command in ["npx tide", "./tide", "tide; rm x", "/bin/sh -c ls", "/usr"] {
         assert_eq!(save("tide", command)["code"], "bad-cli-command", "{command}");
     }
-    home.write(".dsh/S-M-C/cli.json", "{\n\"entries\": [,]}");
+    home.write(".dsh/S-M-C/cli.json", "{\n\"entries\": [oops]}");
     assert_eq!(save("tide", "tide")["problem"]["line"], 2);
     assert_eq!(home.call("/cli", json!({}))["problems"][0]["code"], "broken-record");
-    assert_eq!(home.read(".dsh/S-M-C/cli.json"), "{\n\"entries\": [,]}");
+    assert_eq!(home.read(".dsh/S-M-C/cli.json"), "{\n\"entries\": [oops]}");
 }

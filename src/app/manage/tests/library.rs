@@ -236,7 +236,7 @@ fn bad_requests_are_refused_with_the_reason_and_change_nothing() {
 fn a_broken_record_stops_a_change_and_is_left_alone() {
     for record in ["skills/index.json", "skills-links.json"] {
         let home = furnished();
-        home.write(&format!(".dsh/S-M-C/{record}"), "{\n  \"entries\": [,]\n}");
+        home.write(&format!(".dsh/S-M-C/{record}"), "{\n  \"entries\": [oops]\n}");
         let before = files(&home);
         let answer = home.ask("/skills/remigrate", json!({}));
         assert_eq!((&answer["problem"]["line"], files(&home)), (&json!(2), before), "{answer}");

@@ -1,5 +1,6 @@
 //! Managing a real temporary home, through the operations that users call.
 
+mod damage;
 mod library;
 mod neighbours;
 mod store;

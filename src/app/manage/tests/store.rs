@@ -90,14 +90,14 @@ fn the_store_follows_its_variable_there_and_back() {
         let mut home = predecessors_home();
         on(&home, "/skills/delete", "flat");
         let (listed, selection) = (states(&home), injected(&home, "s"));
-        for place in [Some("disk/a"), Some("disk/b"), Some("disk/a"), None] {
+        for place in ["disk/a", "disk/b", "disk/a", ".dsh/S-M-C"] {
             let still_running = home.app.clone();
-            restart_with_store(&mut home, place);
+            restart_with_store(&mut home, Some(place));
             assert_eq!(
                 (states(&home), injected(&home, "s"), problems(&home)),
                 (listed.clone(), selection.clone(), json!([]))
             );
-            let store = home.path(place.unwrap_or(".dsh/S-M-C"));
+            let store = home.path(place);
             assert!(!store.is_symlink() && store.join("mcp.json").is_file());
             assert!(links::points_to(&home.path(".dsh/skills/tide-2"), &store.join("skills/tide-2")));
             assert_eq!(dunce::canonicalize(&still_running.layout.store).unwrap(), store);
@@ -109,14 +109,56 @@ fn the_store_follows_its_variable_there_and_back() {
 }
 
 #[test]
-fn only_the_plugin_moves_the_store() {
+fn changes_can_be_undone_after_a_move_which_leaves_the_users_own_files() {
+    let mut home = predecessors_home();
+    home.skill(".dsh/skills/native", "native", "Adopted");
+    let before = states(&home);
+    for (operation, slug) in [("/skills/migrate", "native"), ("/skills/unlink", "tide-2"), ("/skills/delete", "flat")] {
+        on(&home, operation, slug);
+    }
+    let own = ["a/history/2024/diary.md", "a/cache/search.bin"];
+    own.iter().for_each(|file| home.write(file, "mine"));
+    for place in ["a", "b"] {
+        restart_with_store(&mut home, Some(place));
+        home.app.start();
+    }
+    assert_eq!(own.map(|file| home.read(file)), ["mine"; 2]);
+    for _ in 0..3 {
+        home.call("/history/undo", json!({}));
+    }
+    assert_eq!((states(&home), problems(&home)), (before, json!([])));
+    assert_eq!(home.call("/skills/links", json!({}))["sound"], 3);
+    assert_eq!(home.ask("/history/undo", json!({}))["code"], "nothing-to-undo");
+}
+
+#[test]
+fn a_choice_made_after_another_process_died_is_not_reverted_with_its_change() {
+    for write in 0.. {
+        let home = predecessors_home();
+        home.call("/sets/save", json!({ "name": "none", "slugs": [] }));
+        let dying = App::open(home.env.clone());
+        let apply = || crate::api::call(&dying, "/sets/apply", r#"{"name": "none", "sessionId": "s"}"#);
+        let (_, reached) = faults::with(write, Fault::Crash, apply);
+        home.call("/contexts/toggle", json!({ "sessionId": "s", "slug": "tide-2", "selected": false }));
+        home.app.recover().unwrap();
+        assert!(!injected(&home, "s").as_array().unwrap().contains(&json!("tide-2")), "at {write}");
+        if !reached {
+            break;
+        }
+    }
+}
+
+#[test]
+fn only_the_plugin_moves_the_store_and_only_when_told() {
     let mut home = predecessors_home();
     home.write(".dsh/cli.json", r#"{"entries": []}"#);
     restart_with_store(&mut home, Some("disk/a"));
     on(&home, "/skills/unlink", "flat");
     let (before, listed) = (files(&home), states(&home));
-    command_with_store(&mut home, None);
-    assert_eq!((states(&home), &home.app.layout.store), (listed, &home.path("disk/a")));
+    for without_the_variable in [command_with_store, restart_with_store] {
+        without_the_variable(&mut home, None);
+        assert_eq!((&states(&home), &home.app.layout.store), (&listed, &home.path("disk/a")));
+    }
     command_with_store(&mut home, Some("scratch"));
     home.call("/eject", json!({ "dryRun": true }));
     home.env.vars.insert(crate::store::layout::BRIDGED_VARIABLE.to_owned(), "1".to_owned());
@@ -132,9 +174,8 @@ fn only_the_plugin_moves_the_store() {
 fn a_cache_does_not_hold_the_old_place_and_a_deleted_store_is_named() {
     let mut home = predecessors_home();
     for (old, new) in [(".dsh/S-M-C", "a"), ("a", "b")] {
-        home.write(&format!("{old}/cache/search.bin"), "");
-        home.write(&format!("{old}/cache/mcp/x.json"), "");
-        home.write(&format!("{new}/cache/search.bin"), "");
+        home.write(&format!("{old}/.smc-cache/any/file"), "");
+        home.write(&format!("{new}/.smc-cache/search.bin"), "");
         restart_with_store(&mut home, Some(new));
         home.app.start();
         assert!(links::points_to(&home.path(old), &home.path(new)));
@@ -143,8 +184,10 @@ fn a_cache_does_not_hold_the_old_place_and_a_deleted_store_is_named() {
     let set = json!({ "name": "none", "slugs": [] });
     command_with_store(&mut home, Some("a"));
     assert_eq!(home.ask("/sets/save", set.clone())["code"], "store-gone");
-    restart_with_store(&mut home, None);
-    assert!(column(&problems(&home), "code").contains(&"store-gone"));
+    for place in [None, Some(".dsh/S-M-C")] {
+        restart_with_store(&mut home, place);
+        assert!(column(&problems(&home), "code").contains(&"store-gone"));
+    }
     home.call("/sets/save", set);
     assert!(!home.path(".dsh/S-M-C").is_symlink());
 }
@@ -185,7 +228,7 @@ fn a_store_that_is_already_there_is_adopted_and_the_old_one_is_left() {
     assert_eq!(column(&problems(&home), "code"), ["store-left"]);
     assert!(home.read(".dsh/skills/flat/SKILL.md").contains("The other store's"));
     assert!(home.path(".dsh/skills/tide-2/SKILL.md").exists());
-    restart_with_store(&mut home, None);
+    restart_with_store(&mut home, Some(".dsh/S-M-C"));
     assert_eq!(home.call("/skills/store", json!({}))["store"]["linked"], 3);
 }
 

@@ -56,12 +56,7 @@ fn a_file_in_another_clients_style_is_read_and_its_comments_are_never_lost() {
     home.write(FILE, &commented);
     home.call("/mcp/trust", json!({ "cwd": "." }));
     assert_eq!(home.active_servers(), ["a"]);
-    let activate = json!({ "cwd": ".", "name": "off", "enabled": true });
-    assert_eq!(
-        (&home.ask("/mcp/enabled", activate.clone())["problem"]["line"], home.read(FILE)),
-        (&json!(1), commented)
-    );
-    home.write(FILE, plain);
-    home.call("/mcp/enabled", activate);
+    home.call("/mcp/enabled", json!({ "cwd": ".", "name": "off", "enabled": true }));
+    assert_eq!(home.read(FILE), commented.replace(r#", "disabled": true"#, ""));
     assert_eq!(home.active_servers(), ["a", "off"]);
 }

@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use super::faults::{self, Fault, SEPARATE_DEVICES};
 use super::world::{NOW, World};
-use crate::store::journal::{KEPT_CHANGES, Plan};
+use crate::limits::KEPT_CHANGES;
+use crate::store::journal::Plan;
 
 #[test]
 fn moved_and_copied_trees_keep_their_modes_and_what_their_links_reach() {
@@ -35,7 +36,7 @@ fn a_config_is_written_through_its_link_and_never_shown() {
 #[test]
 fn a_plan_that_would_destroy_something_is_refused_before_it_starts() {
     let world = World::new();
-    world.write("store/broken.json", "{\n  \"rows\": [,]\n}");
+    world.write("store/broken.json", "{\n  \"rows\": [oops]\n}");
     let before = world.tree();
     let mut broken = world.plan(&["trash home/a"]);
     broken.set_member(&world.record("broken.json"), &["rows"], "a", true);
