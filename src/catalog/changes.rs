@@ -33,9 +33,7 @@ pub fn since(told: &Told, before: Option<&[Arc<str>]>, entries: &[Entry], budget
     let lines: Vec<Line> = pinned.into_iter().map(Line::full).chain(fitting).collect();
 
     let is_gone = |name: &&str| *name != INDEX_SKILL && entries.binary_search_by(|e| e.slug.cmp(name)).is_err();
-    let suggested_skills = told.suggested.iter().filter(|name| !name.contains(['_', ':']));
-    let shown = told.listed.keys().chain(suggested_skills).map(String::as_str);
-    let shown: BTreeSet<&str> = shown.filter(is_gone).collect();
+    let shown: BTreeSet<&str> = told.skills().filter(is_gone).collect();
     let unshown = before.unwrap_or_default().iter().map(|slug| &**slug).filter(is_gone);
     let gone: Vec<&str> = shown.iter().copied().chain(unshown.filter(|slug| !shown.contains(slug))).collect();
 

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::message::{self, Line, Message, Part};
+use super::message::{self, Line, Message, Part, Suggested};
 use super::{Entry, Standing, notes, text, tokens};
 use crate::INDEX_SKILL;
 
@@ -120,9 +120,9 @@ fn about(topics: &[String]) -> String {
 
 /// `matches` are best first: skills by their slugs, MCP tools by their ids, and CLIs as `cli:<command>`.
 pub fn suggestions(matches: &[Entry]) -> Option<Message> {
-    let has = |mark: &str| matches.iter().any(|entry| entry.slug.starts_with(mark));
-    let tools = if has("mcp__") { ", an MCP tool with `mcp_select`" } else { "" };
-    let clis = if has("cli:") { "; run a CLI in the shell" } else { "" };
+    let has = |kind| matches.iter().any(|entry| Suggested::of(entry.slug) == kind);
+    let tools = if has(Suggested::Tool) { ", an MCP tool with `mcp_select`" } else { "" };
+    let clis = if has(Suggested::Cli) { "; run a CLI in the shell" } else { "" };
     let lead = format!("These may fit this request. If so, load a skill with `skill`{tools}{clis}:\n");
     let mut room = SUGGESTION_TOKENS - tokens::estimate(&lead);
     let share = room.checked_div(matches.len())?.min(80);

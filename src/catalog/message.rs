@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::notes::Subject;
 use super::{Entry, text, tokens};
 
 pub const KIND: &str = "smc-catalog";
@@ -63,6 +64,24 @@ impl Line {
 
     pub fn cost(&self) -> usize {
         tokens::estimate(&self.render())
+    }
+}
+
+/// What a suggestion stands for. A saved conversation holds only its name, which tells.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Suggested {
+    Skill,
+    Tool,
+    Cli,
+}
+
+impl Suggested {
+    pub fn of(name: &str) -> Self {
+        match name {
+            _ if name.starts_with("mcp__") => Self::Tool,
+            _ if name.starts_with(Subject::Cli.prefix()) => Self::Cli,
+            _ => Self::Skill,
+        }
     }
 }
 

@@ -25,7 +25,7 @@ const SUBJECTS: [Subject; 6] =
     [Subject::Cli, Subject::Clis, Subject::Server, Subject::Servers, Subject::Instructions, Subject::Tool];
 
 impl Subject {
-    fn prefix(self) -> &'static str {
+    pub fn prefix(self) -> &'static str {
         match self {
             Self::Cli => "cli:",
             Self::Clis => "clis:",

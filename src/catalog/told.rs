@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::message::{Part, Source};
+use super::message::{Part, Source, Suggested};
 
 #[derive(Debug, Default)]
 pub struct Told {
@@ -31,6 +31,12 @@ impl Told {
         } else {
             lines.extend(source.entries.into_iter().map(|line| (line.name, line.description)));
         }
+    }
+
+    /// The skills that were listed or suggested.
+    pub fn skills(&self) -> impl Iterator<Item = &str> {
+        let suggested = self.suggested.iter().filter(|name| Suggested::of(name) == Suggested::Skill);
+        self.listed.keys().chain(suggested).map(String::as_str)
     }
 
     pub fn has_shown(&self, name: &str) -> bool {

@@ -37,10 +37,15 @@ pub fn terms(text: &str) -> Vec<Term> {
 
 /// Whether the word comes up in any conversation, whatever its subject. So does a pair with a particle or pronoun.
 pub fn is_everyday(word: &str) -> bool {
+    is_everyday_as(word, hash(&stem(word)))
+}
+
+/// The same for a word that is stemmed already.
+pub fn is_everyday_as(word: &str, term: Term) -> bool {
     if word.starts_with(is_unspaced) {
         return word.split_inclusive(|_| true).any(|character| EVERYDAY_WORDS.contains(&hash(character)));
     }
-    word.len() < 2 || word.bytes().all(|byte| byte.is_ascii_digit()) || EVERYDAY_WORDS.contains(&hash(&stem(word)))
+    word.len() < 2 || word.bytes().all(|byte| byte.is_ascii_digit()) || EVERYDAY_WORDS.contains(&term)
 }
 
 fn stem(word: &str) -> Cow<'_, str> {

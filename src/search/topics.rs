@@ -70,7 +70,7 @@ pub fn topics<'a>(documents: impl Iterator<Item = (&'a str, &'a str)>, count: us
 
 fn topic_term(word: &str) -> Option<text::Term> {
     // "test" comes up anywhere, but "testing" is a subject.
-    let term = text::term(word).filter(|_| !text::is_everyday(word) || word.ends_with("ing"))?;
+    let term = text::term(word).filter(|&term| !text::is_everyday_as(word, term) || word.ends_with("ing"))?;
     // Most pairs of Chinese characters are not words.
     (!word.starts_with(text::is_unspaced) || glossary::longest(&[term]).is_some()).then_some(term)
 }
