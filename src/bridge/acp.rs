@@ -88,14 +88,10 @@ impl Dsh {
         !self.connection.is_incoming_closed() && self.ending.borrow().is_none()
     }
 
-    pub async fn new_session(&self, cwd: &Path) -> Result<String> {
+    /// Gives its id, and whether DSH acts as it does without a key.
+    pub async fn new_session(&self, cwd: &Path) -> Result<(String, bool)> {
         let answer = self.request(acp::NewSessionRequest::new(cwd), self.patience).await?;
-        let session = answer.session_id.to_string();
-        if lacks_key(&json!(answer.config_options)) {
-            self.close(&session).await?;
-            return Err(no_credentials("DSH has no API key for DeepSeek"));
-        }
-        Ok(session)
+        Ok((answer.session_id.to_string(), seems_keyless(&json!(answer.config_options))))
     }
 
     pub async fn resume(&self, session: &str, cwd: &Path) -> Result<()> {
@@ -147,7 +143,7 @@ impl Dsh {
 
 /// From 0.2, DSH offers none of DeepSeek's models while it has no key, but for the chosen one under its bare id.
 /// Of another provider that says nothing: a local one may well have one model, and need no key.
-fn lacks_key(options: &Value) -> bool {
+fn seems_keyless(options: &Value) -> bool {
     const PROVIDER: &str = "deepseek-official";
     let find = |list: &'_ Value, field, value| list.as_array()?.iter().find(|item| item[field] == value).cloned();
     let model = find(options, "id", "model").unwrap_or_default();
@@ -155,7 +151,7 @@ fn lacks_key(options: &Value) -> bool {
     offered[1].is_null() && model["currentValue"] == json!([PROVIDER, offered[0]["name"]]).to_string().as_str()
 }
 
-fn no_credentials(cause: &str) -> Error {
+pub fn no_credentials(cause: &str) -> Error {
     let fix = "Save a key on DSH's Models page: an MCP client does not pass on your shell's variables";
     Error::conflict("no-credentials", format!("{cause}. {fix}"))
 }

@@ -1,8 +1,11 @@
 //! `dsh_doctor`: whether work can be handed to DSH, and if not, why. It starts no conversation and writes nothing.
 
+use std::collections::BTreeSet;
+use std::path::Path;
+
 use serde_json::{Value, json};
 
-use super::{Bridge, launch, redact};
+use super::{Bridge, acp, launch, redact};
 use crate::error::{Error, Result};
 use crate::sys::inspect;
 
@@ -38,21 +41,25 @@ impl Bridge {
         Ok(format!("{}; model route: {route}", self.profile_folder().display()))
     }
 
-    /// Only a turn can tell whether a key is good, or needed.
-    fn check_credentials(&self) -> Result<String> {
+    /// The names of the keys that DSH could use in `cwd`.
+    pub(super) fn model_keys(&self, cwd: &Path) -> Vec<String> {
         let home = &self.layout.dsh_home;
         let stored = redact::stored_credentials(home);
         let names = |section: &str| stored[section].as_object().into_iter().flat_map(|all| all.keys());
         // The web UI keeps records of its own there, which open no model.
         let is_for_models = |name: &&String| name.starts_with("llm-") || *name == "deepseek-account-platform/default";
-        let variables = redact::variables(&self.env, &[home]);
+        let variables = redact::variables(&self.env, &[home, cwd]);
         let keys = variables.iter().filter(|(name, value)| name.ends_with("_API_KEY") && !value.is_empty());
         let sources = names("refs").chain(names("records").filter(is_for_models)).chain(keys.map(|(name, _)| name));
-        let sources: Vec<&str> = sources.map(String::as_str).collect();
-        if sources.is_empty() {
-            return Err(Error::not_found("no-credentials", "no key was found; save one on DSH's Models page"));
+        sources.cloned().collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// Only a turn can tell whether a key is good, or needed.
+    fn check_credentials(&self) -> Result<String> {
+        match &self.model_keys(&self.layout.dsh_home)[..] {
+            [] => Err(acp::no_credentials("no key was found")),
+            keys => Ok(format!("found, not tried: {}", keys.join(", "))),
         }
-        Ok(format!("found, not tried: {}", sources.join(", ")))
     }
 
     fn check_team(&self) -> Result<String> {

@@ -10,7 +10,7 @@ use serde_json::json;
 use tokio::sync::watch;
 use tokio::time::sleep;
 
-use super::acp::Dsh;
+use super::acp::{self, Dsh};
 use super::conversation::Conversation;
 use super::presence::Holding;
 use super::registry::Row;
@@ -40,7 +40,13 @@ impl Bridge {
     pub(super) async fn create(self: &Arc<Self>, mut row: Row) -> Result<Arc<Conversation>> {
         self.registry.rows()?;
         let dsh = self.process_for(&row.cwd, row.permission).await?;
-        row.id = dsh.new_session(&row.cwd).await?;
+        let (id, seems_keyless) = dsh.new_session(&row.cwd).await?;
+        // A gateway with one model looks the same, so our own search must find no key either.
+        if seems_keyless && self.model_keys(&row.cwd).is_empty() {
+            dsh.close(&id).await?;
+            return Err(acp::no_credentials("DSH has no API key for DeepSeek"));
+        }
+        row.id = id;
         let conversation = self.remember(row.clone());
         let (registry, gate) = (self.registry.clone(), conversation.gate.lock().await);
         let registered = async {
