@@ -37,7 +37,7 @@ impl Home {
     }
 
     pub fn path(&self, relative: &str) -> PathBuf {
-        self.env.home.join(relative)
+        self.env.home.join(relative).components().collect()
     }
 
     /// Stands in for the watcher, which tests do not wait for.

@@ -119,10 +119,9 @@ struct Context<'a> {
 }
 
 /// Returns the exit code.
-pub fn run(env: Environment, mut arguments: Vec<String>) -> i32 {
-    // Its arguments are another program's, so none of them may be read as an option of ours.
+pub fn run(env: Environment, arguments: Vec<String>) -> i32 {
     if arguments.first().is_some_and(|first| first == "launch") {
-        return launch::run(&env, arguments.split_off(1));
+        return launch::run(&env);
     }
     let Arguments { json, command } = match Arguments::try_parse_from(&arguments) {
         Ok(parsed) => parsed,
