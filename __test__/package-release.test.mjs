@@ -8,30 +8,30 @@ import { createServer } from 'node:http'
 import { basename, dirname, join } from 'node:path'
 import { test } from 'node:test'
 import { PLATFORM } from '../js/host/platform.mjs'
-import { ADDON, ROOT } from '../scripts/lib/project.mjs'
+import { ADDON, ensureFolder, ROOT } from '../scripts/lib/project.mjs'
 import { makeHome, startHost, tempFolder, writeFile } from './support/index.mjs'
 import { addSkill, assertMainJob, linkCommand, runPlugin } from './support/package.mjs'
+import { RUN_FOLDER } from './support/run.mjs'
 
-/** Only this machine's addon is real. Returns the tarballs. */
-function assemble() {
+/** Only this machine's addon is real. */
+function assemble(release) {
   const addons = tempFolder('addons')
   const otherLibc = `linux-${process.arch}-${PLATFORM.endsWith('musl') ? 'glibc' : 'musl'}`
   for (const end of ['', '.licenses.txt']) {
     cpSync(join(ROOT, ADDON + end), join(addons, basename(ADDON + end)))
     for (const other of [otherLibc, 'win32-x64']) writeFile(join(addons, `dsh-smc.${other}.node${end}`), other)
   }
-  const script = [join(ROOT, 'scripts/assemble.mjs'), addons, tempFolder('release')]
-  return execFileSync(process.execPath, script, { encoding: 'utf8' }).trim().split('\n')
+  execFileSync(process.execPath, [join(ROOT, 'scripts/assemble.mjs'), addons, release])
 }
 
-/** Serves the tarballs as a registry does. Returns its address. */
-async function publish(t, tarballs) {
+/** Serves a folder of tarballs as a registry does. Returns its address. */
+async function publish(t, folder) {
   const files = new Map()
   const server = createServer(({ url }, response) => response.writeHead(files.has(url) ? 200 : 404).end(files.get(url)))
   await once(server.listen(0, '127.0.0.1'), 'listening')
   t.after(() => server.close())
   const address = `http://127.0.0.1:${server.address().port}`
-  for (const tarball of tarballs) {
+  for (const tarball of readdirSync(folder).map((file) => join(folder, file))) {
     const manifest = JSON.parse(execFileSync('tar', ['-xzOf', tarball, 'package/package.json']))
     const { name, version } = manifest
     const [path, bytes] = [`/${name}/-/${basename(tarball)}`, readFileSync(tarball)]
@@ -44,7 +44,7 @@ async function publish(t, tarballs) {
 }
 
 test('the tarball, an upgrade to a release, and removal', async (t) => {
-  const registry = { pnpm_config_registry: await publish(t, assemble()) }
+  const registry = { pnpm_config_registry: await publish(t, ensureFolder(join(RUN_FOLDER, 'release'), assemble)) }
   const home = makeHome({ plugin: true })
   const installed = () => readdirSync(dirname(home.installed)).filter((name) => name.startsWith('dsh-smc'))
   addSkill(home)
