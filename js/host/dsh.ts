@@ -22,7 +22,7 @@ export interface Context {
   connection: { fetch: { register(route: Route): Dispose } }
   loader: {
     import<Name extends keyof Modules>(name: Name): Promise<Modules[Name]>
-    entries(): Iterable<{ options: { name?: string }; disabled?: boolean }>
+    entries(): Iterable<LoaderEntry>
   }
   registry: { values(): Iterable<{ name?: string; fibers: Iterable<Fiber> }> }
   skills: Skills
@@ -49,6 +49,13 @@ export interface Context {
   effect(start: () => Dispose): Dispose
   inject(names: string[], apply: (ctx: Context) => void): Fiber
   plugin(plugin: Plugin, config?: unknown): Fiber
+}
+
+interface LoaderEntry {
+  options: { id?: string; name?: string }
+  disabled?: boolean
+  subtree?: { refresh(): Promise<void>; write(): void }
+  update(options: object, create: boolean, force: boolean): Promise<void>
 }
 
 interface ListenOptions {

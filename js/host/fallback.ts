@@ -5,19 +5,17 @@ import type { Context } from './dsh.ts'
 const ENTRY = 'dsh-smc-fallback'
 const ASIDE = Symbol.for('dsh-smc.aside')
 
-interface LoaderEntry {
-  options: { id?: string; name?: string }
-  disabled?: boolean
-  subtree?: { refresh(): Promise<void> }
-  update(options: object, create: boolean, force: boolean): Promise<void>
-}
-
 /** Call it again when the fallback changes: DSH does not watch that file. */
 export async function standAside(ctx: Context, aside: boolean): Promise<void> {
-  const entry = ([...ctx.loader.entries()] as LoaderEntry[]).find(({ options }) => options.id === ENTRY)
-  if (Reflect.has(globalThis, ASIDE) === aside) return aside && !entry?.disabled ? entry?.subtree?.refresh() : undefined
-  if (aside) Reflect.set(globalThis, ASIDE, true)
-  else Reflect.deleteProperty(globalThis, ASIDE)
-  // The loader looks at `disabled` only when an entry is updated.
-  await entry?.update({}, false, true)
+  const entry = [...ctx.loader.entries()].find(({ options }) => options.id === ENTRY)
+  if (Reflect.has(globalThis, ASIDE) !== aside) {
+    if (aside) Reflect.set(globalThis, ASIDE, true)
+    else Reflect.deleteProperty(globalThis, ASIDE)
+    // The loader looks at `disabled` only when an entry is updated.
+    await entry?.update({}, false, true)
+  } else if (aside && entry?.subtree && !entry.disabled) {
+    // When a server goes, DSH would write the file back, with its secrets readable by everyone.
+    entry.subtree.write = () => {}
+    await entry.subtree.refresh()
+  }
 }

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 pub use self::row::{CliHelp, CliRow, CliState, CliStatus};
 use self::row::{help, last_probe, row, state};
 use super::operation::{Access, Operation};
+use super::servers::project;
 use crate::app::App;
 use crate::app::clis::{Cli, CliSource, Registration};
 use crate::clis::scripts::Scripts;
@@ -33,10 +34,6 @@ pub fn operations() -> Vec<Operation> {
 fn rows(app: &App, clis: Vec<Cli>) -> CliList {
     let probes = app.clis.probes.get();
     CliList { items: clis.into_iter().map(|cli| row(app, cli, &probes)).collect(), problems: app.clis.broken_records() }
-}
-
-fn project(app: &App, cwd: &Option<String>) -> Option<PathBuf> {
-    cwd.as_deref().filter(|cwd| !cwd.is_empty()).map(|cwd| app.project(cwd))
 }
 
 #[derive(Default, Deserialize, JsonSchema)]

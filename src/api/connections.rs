@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::operation::{Access, Operation};
+use super::servers::project;
 use super::skills::Viewer;
 use crate::app::App;
 use crate::app::connections::knowledge::{Knowledge, KnownTool};
@@ -83,6 +84,7 @@ pub struct ServerList {
 pub fn list(app: &App, viewer: Viewer) -> Result<ServerList> {
     let offer = viewer.offer(app);
     let (project, equipment) = (offer.project.as_deref(), offer.equipment());
+    let healths = app.connections.healths();
     let row = |server: &Server| {
         let target = Target::new(server, project);
         let knowledge = app.connections.knowledge.get(target.identity);
@@ -95,13 +97,13 @@ pub fn list(app: &App, viewer: Viewer) -> Result<ServerList> {
         let shown = if server.trusted { server.definition.masked() } else { server.definition.for_review() };
         ServerRow {
             definition: shown.without_listed_fields(),
-            health: app.connections.health(&target.key),
+            health: healths.get(&target.key).cloned().unwrap_or_default(),
             archived: server.archived,
             trusted: server.trusted,
             shadowed: server.shadowed,
             digest: server.digest.clone(),
             project: server.project.clone(),
-            level: if server.project.is_some() { Level::Project } else { Level::User },
+            level: server.level(),
             tokens: tools.iter().flatten().filter(|row| row.enabled).map(|row| row.tokens).sum(),
             tools,
         }
@@ -116,6 +118,8 @@ pub struct TestServer {
     pub server: Definition,
     pub previous_name: Option<String>,
     pub cwd: Option<String>,
+    /// Without it, a name means the project's server if there is one.
+    pub level: Option<Level>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -139,16 +143,18 @@ impl Tested {
 }
 
 pub fn test(app: &App, request: TestServer) -> Result<Tested> {
-    let project = request.cwd.map(|cwd| app.project(&cwd));
+    let project = project(app, &request.cwd);
     let project = project.as_deref();
-    let definition = app.unmask(request.server, request.previous_name.as_deref(), project)?;
-    let name = request.previous_name.as_ref().unwrap_or(&definition.name);
-    let servers = app.servers(project);
-    let saved = servers.iter().find(|server| server.definition.name == *name);
+    let (name, servers) =
+        (request.previous_name.as_deref().unwrap_or(request.server.name.trim()), app.servers(project));
+    let is_meant =
+        |server: &&Server| server.definition.name == name && request.level.is_none_or(|l| l == server.level());
+    let saved = servers.iter().find(is_meant);
     if saved.is_some_and(|saved| !saved.trusted) {
         return Err(Error::conflict("untrusted", format!("{name} came with the workspace; review and trust it first")));
     }
-    let is_projects = saved.is_some_and(|saved| saved.project.is_some());
+    let definition = request.server.as_meant(saved.map(|saved| &saved.definition))?;
+    let is_projects = saved.map(Server::level).or(request.level) == Some(Level::Project);
     let workspace = project.filter(|_| is_projects || definition.uses_workspace());
     let target = Target::trial(toolbox::placed(definition, !is_projects && workspace.is_some()), workspace);
     Ok(Tested::new(&target, app.test_connection(&target)?))
@@ -161,7 +167,7 @@ pub struct Reconnect {
 }
 
 pub fn reconnect(app: &App, request: Reconnect) -> Result<Tested> {
-    let toolbox = app.toolbox(request.cwd.map(|cwd| app.project(&cwd)).as_deref());
+    let toolbox = app.toolbox(project(app, &request.cwd).as_deref());
     let inactive = || Error::not_found("unknown-server", format!("there is no active MCP server {:?}", request.name));
     let target = &toolbox.server(&request.name).ok_or_else(inactive)?.target;
     Ok(Tested::new(target, app.reconnect(target)?))

@@ -78,17 +78,16 @@ fn equip(app: &App, request: Equip) -> Result<Equipped> {
     let equipment = offer.equipment();
     let unpinned = equipment.up_front.iter().filter(|name| offer.toolbox.server(name).is_some_and(|s| !s.is_pinned()));
     conversation.setting.lock().up_front = Arc::new(unpinned.map(|name| name.to_string()).collect());
+    let is_unlisted = |served: &Served| request.by_code && equipment.is_late(served);
     let kit_tool = |tool: &&Tool| KitTool {
         id: tool.id.clone(),
         digest: tool.digest.to_string(),
-        server: offer.toolbox.servers[tool.server].name().to_owned(),
+        server: offer.toolbox.server_of(tool).name().to_owned(),
         known: tool.known.clone(),
-        unlisted: request.by_code && offer.is_late(&equipment, tool),
+        unlisted: is_unlisted(offer.toolbox.server_of(tool)),
     };
-    let kit_resources = |served: &Served| KitResources {
-        server: served.name().to_owned(),
-        unlisted: request.by_code && !equipment.up_front.contains(served.name()),
-    };
+    let kit_resources =
+        |served: &Served| KitResources { server: served.name().to_owned(), unlisted: is_unlisted(served) };
     let servers = equipment.servers(&offer.toolbox).into_iter();
     let kit = Kit {
         select: (!offer.toolbox.servers.is_empty()).then(tools::mcp_select),
@@ -105,8 +104,6 @@ fn plan(app: &App, host: HostState) -> Result<Plan> {
 #[derive(Deserialize, JsonSchema)]
 struct StartConnection {
     key: String,
-    /// The command line of `dsh-smc launch`.
-    launcher: Vec<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -117,8 +114,7 @@ struct ClientConfig {
 }
 
 fn start(app: &App, request: StartConnection) -> Result<ClientConfig> {
-    app.report_connection(&request.key, Status::Starting, None, None);
-    let (config, time) = app.start_connection(&request.key, &request.launcher)?;
+    let (config, time) = app.start_connection(&request.key)?;
     Ok(ClientConfig { config, time_limit_ms: time.as_secs() * 1000 })
 }
 

@@ -23,6 +23,11 @@ pub struct Equipment<'a> {
 }
 
 impl Equipment<'_> {
+    /// Whether its tools are there only once they are selected.
+    pub fn is_late(&self, served: &Served) -> bool {
+        !self.up_front.contains(served.name())
+    }
+
     /// The servers of `tools`, each once.
     pub fn servers<'a>(&self, toolbox: &'a Toolbox) -> Vec<&'a Served> {
         let positions: BTreeSet<usize> = self.tools.iter().map(|tool| tool.server).collect();
@@ -37,7 +42,7 @@ fn choice(choices: &BTreeMap<String, bool>, served: &Served, tool: &Tool) -> Opt
 
 impl Offer {
     pub fn choice(&self, tool: &Tool) -> Option<bool> {
-        choice(&self.selection.session.as_ref()?.mcp, &self.toolbox.servers[tool.server], tool)
+        choice(&self.selection.session.as_ref()?.mcp, self.toolbox.server_of(tool), tool)
     }
 
     /// Skills draw on the budget first, then CLIs. Schemas go up front only if all of them fit in the rest.
@@ -59,7 +64,7 @@ impl Offer {
         let room = room.saturating_sub(spent.sum());
         let up_front: BTreeSet<&str> = up_front.into_iter().map(Served::name).collect();
         let others: Vec<Note> = others.into_iter().map(|served| self.server_note(served)).collect();
-        let is_on = |tool: &&Tool| self.choice(tool).unwrap_or(up_front.contains(toolbox.servers[tool.server].name()));
+        let is_on = |tool: &&Tool| self.choice(tool).unwrap_or(up_front.contains(toolbox.server_of(tool).name()));
         let tools = toolbox.tools.iter().filter(is_on).collect();
         Equipment { up_front, tools, cli_lines, server_lines: notes::servers(&others, room) }
     }
@@ -82,24 +87,19 @@ impl Offer {
     /// where a tool added to the system prompt would have all of it sent again.
     pub fn notes(&self, by_code: bool) -> Vec<Line> {
         let equipment = self.equipment();
-        let servers = equipment.servers(&self.toolbox).into_iter().filter(|served| !served.instructions().is_empty());
-        let instructions = servers.map(|served| Subject::Instructions.line(served.name(), served.instructions()));
-        let late = equipment.tools.iter().filter(|tool| by_code && self.is_late(&equipment, tool));
+        let servers = equipment.servers(&self.toolbox);
+        let instructing = servers.iter().filter(|served| !served.instructions().is_empty());
+        let instructions = instructing.map(|served| Subject::Instructions.line(served.name(), served.instructions()));
+        let is_unlisted = |served: &Served| by_code && equipment.is_late(served);
+        let late = equipment.tools.iter().filter(|tool| is_unlisted(self.toolbox.server_of(tool)));
         let schemas = late.map(|tool| {
             let arguments = json!(tool.known.parameters);
             Subject::Tool.line(&tool.id, &format!("{} Arguments: {arguments}", text::one_line(&tool.known.description)))
         });
-        let is_late =
-            |served: &&Served| by_code && served.has_resources() && !equipment.up_front.contains(served.name());
-        let resources =
-            equipment.servers(&self.toolbox).into_iter().filter(is_late).map(|s| notes::resources(s.name()));
+        let with_resources = servers.iter().filter(|served| served.has_resources() && is_unlisted(served));
+        let resources = with_resources.map(|served| notes::resources(served.name()));
         let listed = equipment.cli_lines.iter().chain(&equipment.server_lines).cloned();
         listed.chain(instructions).chain(schemas).chain(resources).collect()
-    }
-
-    /// Whether it is there only because it was selected.
-    pub fn is_late(&self, equipment: &Equipment, tool: &Tool) -> bool {
-        !equipment.up_front.contains(self.toolbox.servers[tool.server].name())
     }
 
     /// Whether what a note was about can still be used.
@@ -121,7 +121,7 @@ impl Offer {
             let mut namesakes = toolbox.tools.iter().filter(|tool| tool.known.own_name == name);
             namesakes.next().filter(|_| namesakes.next().is_none())
         };
-        let of_tool = |tool: &'a Tool| (&toolbox.servers[tool.server], &*tool.id);
+        let of_tool = |tool: &'a Tool| (toolbox.server_of(tool), &*tool.id);
         let found = toolbox.tool(name).map(of_tool).or_else(|| server().map(|served| (served, served.name())));
         found.or_else(|| by_own_name().map(of_tool)).ok_or_else(|| {
             Error::not_found(

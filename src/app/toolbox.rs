@@ -120,6 +120,10 @@ impl Toolbox {
         self.tools.iter().find(|tool| tool.id == id)
     }
 
+    pub fn server_of(&self, tool: &Tool) -> &Served {
+        &self.servers[tool.server]
+    }
+
     pub fn tools_of(&self, served: &Served) -> &[Tool] {
         &self.tools[served.tools.clone()]
     }

@@ -9,6 +9,8 @@ use crate::error::Result;
 use crate::formats::edit::{jsonc, toml};
 use crate::store::layout::Environment;
 
+const CLAUDE_PACKAGE_SETTINGS: &str = "Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     ClaudeCode,
@@ -47,10 +49,22 @@ pub static CLIENTS: [Client; 9] = [
     client(Kind::ClaudeDesktop, "claude-desktop", "Claude Desktop", "mcpServers", &[]),
     client(Kind::Codex, "codex", "Codex", "mcp_servers", &[".codex/config.toml"]),
     client(Kind::Cursor, "cursor", "Cursor", "mcpServers", &[".cursor/mcp.json"]),
-    client(Kind::Windsurf, "windsurf", "Windsurf", "mcpServers", &[]),
+    client(
+        Kind::Windsurf,
+        "windsurf",
+        "Windsurf",
+        "mcpServers",
+        &[".devin/mcp_config.json", ".devin/mcp_config.local.json"],
+    ),
     client(Kind::Zed, "zed", "Zed", "context_servers", &[".zed/settings.json"]),
     client(Kind::Gemini, "gemini", "Gemini CLI", "mcpServers", &[".gemini/settings.json"]),
-    client(Kind::Opencode, "opencode", "opencode", "mcp", &["opencode.jsonc", "opencode.json"]),
+    client(
+        Kind::Opencode,
+        "opencode",
+        "opencode",
+        "mcp",
+        &["opencode.jsonc", "opencode.json", ".opencode/opencode.jsonc", ".opencode/opencode.json"],
+    ),
     client(Kind::VsCode, "vscode", "VS Code", "servers", &[".vscode/mcp.json"]),
 ];
 
@@ -64,20 +78,29 @@ impl Client {
             "macos" => env.home.join("Library/Application Support"),
             _ => xdg.clone(),
         };
-        let (folder, files): (PathBuf, &[&str]) = match (self.kind, os) {
-            (Kind::ClaudeCode, _) => (folder("CLAUDE_CONFIG_DIR", ""), &[".claude.json"]),
-            (Kind::ClaudeDesktop, _) => (settings, &["Claude/claude_desktop_config.json"]),
-            (Kind::Codex, _) => (folder("CODEX_HOME", ".codex"), &["config.toml"]),
-            (Kind::Cursor, _) => (env.home.clone(), &[".cursor/mcp.json"]),
-            (Kind::Windsurf, _) => (env.home.clone(), &[".codeium/windsurf/mcp_config.json"]),
-            (Kind::Zed, "windows") => (settings, &["Zed/settings.json"]),
-            (Kind::Zed, "macos") => (env.home.clone(), &[".config/zed/settings.json"]),
-            (Kind::Zed, _) => (xdg, &["zed/settings.json"]),
-            (Kind::Gemini, _) => (folder("GEMINI_CLI_HOME", ""), &[".gemini/settings.json"]),
-            (Kind::Opencode, _) => (xdg, &["opencode/opencode.jsonc", "opencode/opencode.json"]),
-            (Kind::VsCode, _) => (settings, &["Code/User/mcp.json"]),
+        let files = match (self.kind, os) {
+            (Kind::ClaudeCode, _) => vec![folder("CLAUDE_CONFIG_DIR", "").join(".claude.json")],
+            (Kind::ClaudeDesktop, _) => {
+                // Windows gives an app that was installed as a package a settings folder of its own.
+                let packaged = folder("LOCALAPPDATA", "AppData/Local").join(CLAUDE_PACKAGE_SETTINGS);
+                let folders = (os == "windows").then_some(packaged).into_iter().chain([settings]);
+                folders.map(|folder| folder.join("Claude/claude_desktop_config.json")).collect()
+            }
+            (Kind::Codex, _) => vec![folder("CODEX_HOME", ".codex").join("config.toml")],
+            (Kind::Cursor, _) => vec![env.home.join(".cursor/mcp.json")],
+            // Its newer versions are called Devin.
+            (Kind::Windsurf, _) => vec![
+                if os == "windows" { settings } else { xdg }.join("devin/mcp_config.json"),
+                env.home.join(".codeium/windsurf/mcp_config.json"),
+            ],
+            (Kind::Zed, "windows") => vec![settings.join("Zed/settings.json")],
+            (Kind::Zed, "macos") => vec![env.home.join(".config/zed/settings.json")],
+            (Kind::Zed, _) => vec![xdg.join("zed/settings.json")],
+            (Kind::Gemini, _) => vec![folder("GEMINI_CLI_HOME", "").join(".gemini/settings.json")],
+            (Kind::Opencode, _) => vec![xdg.join("opencode/opencode.jsonc"), xdg.join("opencode/opencode.json")],
+            (Kind::VsCode, _) => vec![settings.join("Code/User/mcp.json")],
         };
-        files.iter().map(|file| folder.join(file).components().collect()).collect()
+        files.iter().map(|file| file.components().collect()).collect()
     }
 
     pub fn project_files(&self, project: &Path) -> Vec<PathBuf> {

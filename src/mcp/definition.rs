@@ -65,6 +65,8 @@ pub enum Place<'a> {
     Command,
     Argument {
         previous: &'a str,
+        /// The command, or else the nearest plain word before it: whose flags these are.
+        program: &'a str,
     },
     Env(&'a str),
     Cwd,
@@ -191,11 +193,15 @@ impl Definition {
 
     /// Hands out every text that may hold a reference or a secret, always in the same order.
     pub fn edit_texts(&mut self, mut edit: impl FnMut(Place, &mut String)) {
+        let (mut program, mut previous) = (self.command.clone(), String::new());
         edit(Place::Command, &mut self.command);
-        let mut previous = String::new();
         for argument in &mut self.args {
-            let previous = std::mem::replace(&mut previous, argument.clone());
-            edit(Place::Argument { previous: &previous }, argument);
+            let unedited = argument.clone();
+            edit(Place::Argument { previous: &previous, program: &program }, argument);
+            if !unedited.starts_with('-') && previous != "-p" {
+                program.clone_from(&unedited);
+            }
+            previous = unedited;
         }
         self.env.iter_mut().for_each(|(name, value)| edit(Place::Env(name), value));
         edit(Place::Cwd, &mut self.cwd);

@@ -12,3 +12,7 @@ pub mod references;
 pub mod secrets;
 
 pub use self::definition::{Definition, NAME_LENGTH, Place, Transport};
+
+fn pattern(pattern: &str) -> regex_lite::Regex {
+    regex_lite::Regex::new(pattern).expect("a valid pattern")
+}

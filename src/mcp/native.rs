@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 use serde_json::{Map, Value, json};
 
-use super::Definition;
 use super::references::{Piece, Surroundings, pieces};
+use super::{Definition, pattern};
 use crate::error::{Error, Result};
 use crate::formats::edit::yaml::{EXPRESSION, OPAQUE, expression};
 
@@ -99,7 +99,7 @@ pub fn cannot_carry(why: impl std::fmt::Display) -> Error {
 /// The definition that behaves as this entry does.
 pub fn definition_of(entry: &Value) -> Result<Definition> {
     static LACKS_VARIABLES: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"^(?:process\.env\.\w+ === undefined(?: \|\| |$))+$").expect("a valid pattern"));
+        LazyLock::new(|| pattern(r"^(?:process\.env\.\w+ === undefined(?: \|\| |$))+$"));
     let mut fields = entry.as_object().into_iter().flatten().map(|(field, _)| field.as_str());
     if let Some(field) = fields.find(|field| !["id", "name", "config", "disabled"].contains(field)) {
         return Err(cannot_carry(format!("it has the loader option `{field}`")));
@@ -151,7 +151,7 @@ fn from_code(code: &str) -> Option<String> {
         let variable = r#"process\.env(?:\.\w+|\[["'][\w()]+["']\])"#;
         let default = format!(r"\s*(?:\|\||\?\?)\s*({STRING})");
         let term = format!(r"({STRING})|`([^`\\]*)`|\(\s*({variable}){default}\s*\)|({variable})(?:{default}\s*$)?");
-        Regex::new(&format!(r"^\s*(?:{term})\s*(\+|$)")).expect("a valid pattern")
+        pattern(&format!(r"^\s*(?:{term})\s*(\+|$)"))
     });
     let string = |literal: &str| match literal.strip_prefix('\'') {
         Some(rest) => rest.strip_suffix('\'').map(str::to_owned),

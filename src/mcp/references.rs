@@ -7,14 +7,15 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::{Definition, Place};
+use super::{Definition, Place, pattern};
 use crate::error::{Error, Result};
+use crate::sys::names;
 
 /// Any other `${…}` is text, for a shell to read.
 static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern =
-        r"\$\{(?:env:([\w()]+)(?::-([^}]*))?|input:([^}]+)|(workspaceFolder(?:Basename)?|userHome|pathSeparator|/))\}";
-    Regex::new(pattern).expect("a valid pattern")
+    pattern(
+        r"\$\{(?:env:([\w()]+)(?::-([^}]*))?|input:([^}]+)|(workspaceFolder(?:Basename)?|userHome|pathSeparator|/))\}",
+    )
 });
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -97,9 +98,7 @@ impl Surroundings<'_> {
     }
 
     pub fn variable(&self, name: &str) -> Option<&str> {
-        // Windows spells it `Path`.
-        let in_any_case = || self.vars.iter().find(|(known, _)| cfg!(windows) && known.eq_ignore_ascii_case(name));
-        self.vars.get(name).or_else(|| Some(in_any_case()?.1)).map(String::as_str)
+        names::variable(self.vars, name)
     }
 }
 

@@ -4,10 +4,10 @@ import { change, useAction } from '../core/query.ts'
 import { useViewer } from '../core/viewer.ts'
 import { Button, Row, Switch } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
+import { Field } from '../ui/Field.tsx'
 import { notify } from '../ui/notices.tsx'
 import { Failed, Progress } from '../ui/states.tsx'
 import { common } from '../ui/text.ts'
-import { Field } from './Field.tsx'
 import { t } from './text.ts'
 
 /** Without `cli`, it adds one. */

@@ -2,21 +2,20 @@ import { useState } from 'react'
 import type { CliRow } from '../../wire.ts'
 import { change, useAction, useQuery } from '../core/query.ts'
 import { useViewer } from '../core/viewer.ts'
-import { Button, SearchBox, Switch } from '../ui/controls.tsx'
+import { Button, Switch } from '../ui/controls.tsx'
 import { useOpen } from '../ui/Dialog.tsx'
 import { VirtualList } from '../ui/lists.tsx'
 import { Menu, type MenuItem } from '../ui/Menu.tsx'
 import { notify } from '../ui/notices.tsx'
 import { Empty, Failed, Loaded, Progress } from '../ui/states.tsx'
 import { common } from '../ui/text.ts'
+import { matches, ROW_HEIGHT, Summary, Toolbar } from '../ui/tools.tsx'
 import { CliDialog } from './CliDialog.tsx'
 import { CliTags } from './CliTags.tsx'
 import { EditDialog, RemoveDialog } from './EditDialog.tsx'
 import { t } from './text.ts'
 
 export { default as clisStyle } from './style.css'
-
-const ROW_HEIGHT = 56
 
 /** What the user or a skill asked for comes first. A switch does not change the order, so no row jumps away. */
 const isWellKnown = ({ source }: CliRow) => Number(source === 'system')
@@ -28,44 +27,37 @@ export function ClisTab() {
   const probing = useAction()
   const [search, setSearch] = useState('')
   const all = query.data?.items ?? []
-  const words = search.toLowerCase().split(/\s+/)
   const shown = all
-    .filter(({ name, purpose }) => words.every((word) => `${name} ${purpose}`.toLowerCase().includes(word)))
+    .filter(({ name, purpose }) => matches(search, name, purpose))
     .sort((a, b) => isWellKnown(a) - isWellKnown(b))
 
   const add = () => open((close) => <EditDialog onClose={close} />)
   async function probeAll() {
     notify(t('probed', { count: (await change('/cli/probe-all', { cwd, refresh: true })).items.length }))
   }
+  const announced = all.filter((cli) => cli.enabled && cli.exists).length
+  const head = (
+    <>
+      {probing.busy ? (
+        <Progress />
+      ) : (
+        <span className="smc-grow">{query.data && t('count', { count: all.length, announced })}</span>
+      )}
+      <span title={t('announceHint')}>{t('announce')}</span>
+    </>
+  )
   return (
     <div>
-      <div className="smc-sticky smc-stack">
-        <div className="smc-line">
-          <SearchBox label={t('search')} value={search} onChange={setSearch} />
-          <Button variant="primary" icon="plus" onClick={add}>
-            {common('add')}
-          </Button>
-          <Button
-            title={t('probeHint')}
-            disabled={all.length === 0}
-            onClick={() => probing.busy || probing.run(probeAll)}
-          >
-            {t('probeAll')}
-          </Button>
-        </div>
-        <Failed problem={probing.problem} />
-        <div className="smc-tools-head smc-hint">
-          {probing.busy ? (
-            <Progress />
-          ) : (
-            <span className="smc-grow">
-              {query.data &&
-                t('count', { count: all.length, announced: all.filter((cli) => cli.enabled && cli.exists).length })}
-            </span>
-          )}
-          <span title={t('announceHint')}>{t('announce')}</span>
-        </div>
-      </div>
+      <Toolbar searchLabel={t('search')} search={search} onSearch={setSearch} onAdd={add} head={head}>
+        <Button
+          title={t('probeHint')}
+          disabled={all.length === 0}
+          onClick={() => probing.busy || probing.run(probeAll)}
+        >
+          {t('probeAll')}
+        </Button>
+      </Toolbar>
+      <Failed problem={probing.problem} />
       <Loaded query={query}>
         {() => (
           <>
@@ -103,12 +95,10 @@ function CliLine({ cli }: { cli: CliRow }) {
         data-off={!cli.exists || undefined}
         onClick={() => open((close) => <CliDialog name={name} onClose={close} />)}
       >
-        <span className="smc-line smc-clip">
-          <span className="smc-row-title">{name}</span>
+        <Summary title={name} hint={cli.error ?? (cli.purpose || cli.path)}>
           {cli.version && <span className="smc-hint">{cli.version}</span>}
           <CliTags cli={cli} />
-        </span>
-        <span className="smc-hint smc-clip">{cli.error ?? (cli.purpose || cli.path)}</span>
+        </Summary>
       </button>
       <Switch
         label={t('announceOne', { name })}

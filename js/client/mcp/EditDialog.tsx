@@ -1,13 +1,13 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: the texts show how a reference is written
 import { useEffect, useRef, useState } from 'react'
-import type { ServerLevel, ServerRow } from '../../wire.ts'
-import { Field } from '../clis/Field.tsx'
+import type { Level, ServerRow } from '../../wire.ts'
 import { call, type Output } from '../core/api.ts'
 import { change, useAction } from '../core/query.ts'
 import { texts } from '../core/text.ts'
 import { useViewer } from '../core/viewer.ts'
 import { Button, Select } from '../ui/controls.tsx'
 import { Dialog, useOpen } from '../ui/Dialog.tsx'
+import { Field } from '../ui/Field.tsx'
 import { notify } from '../ui/notices.tsx'
 import { Failed, Note, Progress } from '../ui/states.tsx'
 import { common } from '../ui/text.ts'
@@ -51,7 +51,7 @@ export function EditDialog({ server, onClose }: { server?: ServerRow; onClose():
   const open = useOpen()
   const action = useAction()
   const [form, setForm] = useState(() => formOf(server))
-  const [level, setLevel] = useState<ServerLevel>(server?.level ?? 'user')
+  const [level, setLevel] = useState<Level>(server?.level ?? 'user')
   const [tested, setTested] = useState<{ form: Form; test: Output<'/mcp/test'>['test'] }>()
   const test = tested?.form === form && !action.busy && !action.problem ? tested.test : undefined
   const outcome = useRef<HTMLDivElement>(null)
@@ -101,7 +101,7 @@ export function EditDialog({ server, onClose }: { server?: ServerRow; onClose():
           onChange={(transport) => setForm({ ...form, transport })}
         />
         {cwd && !server && (
-          <Select<ServerLevel>
+          <Select<Level>
             label={t('level')}
             value={level}
             options={[

@@ -1,11 +1,11 @@
 import { useState } from 'react'
-import { Field } from '../clis/Field.tsx'
 import type { Input, Output } from '../core/api.ts'
 import { change, useAction, useQuery } from '../core/query.ts'
 import { texts } from '../core/text.ts'
 import { useViewer } from '../core/viewer.ts'
 import { Button, Checkbox, Row, Switch, Tag, type Tone } from '../ui/controls.tsx'
 import { Dialog, useOpen } from '../ui/Dialog.tsx'
+import { Field } from '../ui/Field.tsx'
 import { BatchedList } from '../ui/lists.tsx'
 import { notifyOutcome } from '../ui/PlanDialog.tsx'
 import { headline, ProblemText } from '../ui/problems.tsx'
@@ -28,10 +28,7 @@ const t = texts({
   preview: ['Preview', '预览'],
   previewOne: ['Preview {name}', '预览 {name}'],
   text: ['Paste a configuration', '粘贴配置'],
-  textHint: [
-    'JSON, TOML or YAML, as another app or a README has it.',
-    'JSON、TOML 或 YAML，照搬其他应用或 README 中的写法即可。',
-  ],
+  textHint: ['JSON or TOML, as another app or a README has it.', 'JSON 或 TOML，照搬其他应用或 README 中的写法即可。'],
   previewTitle: ['Choose what to import', '选择要导入的内容'],
   noCandidates: ['There are no servers in it.', '其中没有服务器。'],
   choose: ['Import {name}', '导入 {name}'],

@@ -3,7 +3,7 @@ import type { ServerRow } from '../../wire.ts'
 import { call } from '../core/api.ts'
 import { change, useQuery } from '../core/query.ts'
 import { useViewer } from '../core/viewer.ts'
-import { Button, Pin, SearchBox, Switch } from '../ui/controls.tsx'
+import { Button, Pin, Switch } from '../ui/controls.tsx'
 import { useOpen } from '../ui/Dialog.tsx'
 import { BatchedList, VirtualList } from '../ui/lists.tsx'
 import { Menu, type MenuItem } from '../ui/Menu.tsx'
@@ -12,10 +12,11 @@ import { useReview } from '../ui/PlanDialog.tsx'
 import { ProblemText } from '../ui/problems.tsx'
 import { Empty, Loaded, Note } from '../ui/states.tsx'
 import { common } from '../ui/text.ts'
+import { matches, ROW_HEIGHT, Summary, Toolbar } from '../ui/tools.tsx'
 import { EditDialog } from './EditDialog.tsx'
 import { ExportDialog } from './ExportDialog.tsx'
 import { ImportDialog } from './ImportDialog.tsx'
-import { address, enabledTools, isActive, matches, ROW_HEIGHT, ServerTags, Summary, toolCost } from './parts.tsx'
+import { address, enabledTools, isActive, ServerTags, toolCost } from './parts.tsx'
 import { ServerDialog } from './ServerDialog.tsx'
 import { TrustOffer } from './TrustOffer.tsx'
 import { t } from './text.ts'
@@ -36,30 +37,24 @@ export function McpTab() {
 
   const add = () => open((close) => <EditDialog onClose={close} />)
   const bringIn = () => open((close) => <ImportDialog onClose={close} />)
+  const head = all.length > 0 && (
+    <>
+      <span className="smc-grow">
+        {t('summary', { count: all.length, active: active.length, tools: active.flatMap(enabledTools).length })}
+      </span>
+      <span title={t('pinHint')}>{t('pin')}</span>
+      <span title={t('activeHint')}>{t('active')}</span>
+    </>
+  )
   return (
     <div className="smc-stack">
       <TrustOffer servers={all.filter(({ trusted }) => !trusted)} />
       <TakeOverOffer />
       <div>
-        <div className="smc-sticky smc-stack">
-          <div className="smc-line">
-            <SearchBox label={t('search')} value={search} onChange={setSearch} />
-            <Button variant="primary" icon="plus" onClick={add}>
-              {common('add')}
-            </Button>
-            <Button onClick={bringIn}>{t('import')}</Button>
-            <ListMenu servers={all} />
-          </div>
-          {all.length > 0 && (
-            <div className="smc-tools-head smc-hint">
-              <span className="smc-grow">
-                {t('summary', { count: all.length, active: active.length, tools: active.flatMap(enabledTools).length })}
-              </span>
-              <span title={t('pinHint')}>{t('pin')}</span>
-              <span title={t('activeHint')}>{t('active')}</span>
-            </div>
-          )}
-        </div>
+        <Toolbar searchLabel={t('search')} search={search} onSearch={setSearch} onAdd={add} head={head}>
+          <Button onClick={bringIn}>{t('import')}</Button>
+          <ListMenu servers={all} />
+        </Toolbar>
         <Loaded query={query}>
           {({ problems }) => (
             <>

@@ -6,18 +6,9 @@ import { Button, SearchBox, Switch } from '../ui/controls.tsx'
 import { Dialog, useOpen } from '../ui/Dialog.tsx'
 import { VirtualList } from '../ui/lists.tsx'
 import { Empty, Failed, Loaded } from '../ui/states.tsx'
+import { matches, ROW_HEIGHT } from '../ui/tools.tsx'
 import { EditDialog } from './EditDialog.tsx'
-import {
-  address,
-  ConnectionFailure,
-  enabledTools,
-  isActive,
-  matches,
-  ROW_HEIGHT,
-  ServerTags,
-  ToolSummary,
-  toolCost,
-} from './parts.tsx'
+import { address, ConnectionFailure, enabledTools, isActive, ServerTags, ToolSummary, toolCost } from './parts.tsx'
 import { TrustOffer } from './TrustOffer.tsx'
 import { t } from './text.ts'
 

@@ -1,12 +1,10 @@
 // What the tab, the dialogs and the panel all show of a server.
-import type { ReactNode } from 'react'
 import type { ServerDefinition, ServerRow, ServerStatus, ToolRow } from '../../wire.ts'
 import { Tag, type Tone } from '../ui/controls.tsx'
 import { Failed } from '../ui/states.tsx'
 import { common } from '../ui/text.ts'
+import { Summary } from '../ui/tools.tsx'
 import { statuses, t } from './text.ts'
-
-export const ROW_HEIGHT = 56
 
 const TONES: Record<ServerStatus, Tone> = {
   idle: 'neutral',
@@ -28,13 +26,6 @@ export function toolCost(tools: ToolRow[]): string {
   return `${t('toolCount', { count: tools.length })} · ${common('tokens', { count: tokens })}`
 }
 
-/** Whether every word that was typed is in one of the texts. */
-export function matches(search: string, ...texts: (string | null | undefined)[]): boolean {
-  const text = texts.join(' ').toLowerCase()
-  const words = search.toLowerCase().split(/\s+/)
-  return words.every((word) => text.includes(word))
-}
-
 export function ServerTags({ server }: { server: ServerRow }) {
   return (
     <>
@@ -44,19 +35,6 @@ export function ServerTags({ server }: { server: ServerRow }) {
       {server.shadowed && <Tag title={t('shadowedHint')}>{t('shadowed')}</Tag>}
       {server.level === 'project' && <Tag tone="info">{t('project')}</Tag>}
       {Object.values(server.inputs ?? {}).includes('') && <Tag tone="warn">{t('needsInput')}</Tag>}
-    </>
-  )
-}
-
-/** The two lines of a row. */
-export function Summary({ title, hint, children }: { title: string; hint?: string | null; children?: ReactNode }) {
-  return (
-    <>
-      <span className="smc-line smc-clip">
-        <span className="smc-row-title smc-clip">{title}</span>
-        {children}
-      </span>
-      <span className="smc-hint smc-clip">{hint}</span>
     </>
   )
 }

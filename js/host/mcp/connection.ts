@@ -1,14 +1,12 @@
 // The life of one connection, reported to the addon as it goes.
 /// <reference lib="es2024.promise" />
 import { setTimeout as sleep } from 'node:timers/promises'
-import { fileURLToPath } from 'node:url'
 import type { Knowledge, ServerStatus } from '../../wire.ts'
 import type { Core } from '../core.ts'
 import type { Context } from '../dsh.ts'
 import { Client } from './client.ts'
 import { describe } from './errors.ts'
 
-const LAUNCHER = [process.execPath, fileURLToPath(new URL('../bin/dsh-smc.js', import.meta.url)), 'launch']
 /** How long a call waits for a lost connection before it is tried anyway. */
 const RECONNECT_WAIT_MS = 10_000
 
@@ -70,7 +68,7 @@ export class Connection {
   async #start(ctx: Context): Promise<void> {
     const timer = new AbortController()
     try {
-      const starting = this.#core.call('pool.start', { key: this.#key, launcher: LAUNCHER })
+      const starting = this.#core.call('pool.start', { key: this.#key })
       this.#reports = starting.catch(() => {})
       const { config, timeLimitMs } = await starting
       const overdue = sleep(timeLimitMs, 0, { signal: timer.signal }).then(() => {

@@ -4,7 +4,7 @@ import type { Context, Dispose } from '../dsh.ts'
 import type { Client } from './client.ts'
 import { Connection } from './connection.ts'
 
-/** Idleness and archiving send no event. */
+/** Idleness, archiving and the command's requests send no event. */
 const REVIEW_MS = 2000
 
 export class Pool {

@@ -10,13 +10,13 @@ use crate::api::manage::Mode;
 use crate::api::operation::{Access, Operation};
 use crate::app::App;
 use crate::app::manage::outcome::Outcome;
-use crate::app::servers::edit::Level;
 use crate::app::servers::export::{Export, Format};
 use crate::app::servers::import::{Candidate, Import};
 use crate::app::servers::sources::{CONSOLE, Source};
 use crate::app::servers::takeover;
 use crate::error::{Error, Result};
 use crate::mcp::clients::CLIENTS;
+use crate::skills::skill::Level;
 
 pub fn operations() -> Vec<Operation> {
     vec![

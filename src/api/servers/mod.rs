@@ -13,9 +13,11 @@ use super::operation::{Access, Operation};
 use crate::app::App;
 use crate::app::manage::draft::Draft;
 use crate::app::manage::outcome::{Item, Outcome};
-use crate::app::servers::edit::{self, Level, Scope};
+use crate::app::servers::edit;
+use crate::app::servers::entry::{self, Scope};
 use crate::error::Result;
 use crate::mcp::Definition;
+use crate::skills::skill::Level;
 
 pub fn operations() -> Vec<Operation> {
     let edits = [
@@ -30,7 +32,8 @@ pub fn operations() -> Vec<Operation> {
     edits.into_iter().chain(exchange::operations()).collect()
 }
 
-fn project(app: &App, cwd: &Option<String>) -> Option<PathBuf> {
+/// The project that a request names, if any.
+pub(super) fn project(app: &App, cwd: &Option<String>) -> Option<PathBuf> {
     cwd.as_deref().filter(|cwd| !cwd.is_empty()).map(|cwd| app.project(cwd))
 }
 
@@ -176,7 +179,7 @@ pub struct TrustServers {
 }
 
 pub fn trust(app: &App, input: TrustServers) -> Result<Outcome> {
-    let project = project(app, &input.cwd).ok_or_else(edit::no_project)?;
+    let project = project(app, &input.cwd).ok_or_else(entry::no_project)?;
     let trusted = input.trusted.unwrap_or(true);
     app.change_quickly(if trusted { "mcp-trust" } else { "mcp-distrust" }, input.mode.dry_run, |draft| {
         edit::set_trusted(draft, &project, input.name.as_deref(), input.digests.as_deref(), trusted)

@@ -1,9 +1,10 @@
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
 use super::tool;
-use crate::app::connections::plan::{HostState, IDLE_TIME};
+use crate::app::App;
+use crate::app::connections::plan::{HostState, IDLE_TIME, LEARNING_RETRY};
 use crate::testing::{Home, column};
 
 fn define(home: &Home, servers: &[(&str, &str)]) {
@@ -49,6 +50,36 @@ fn neither_a_failing_server_nor_an_edit_takes_tools_away() {
     define(&home, &[("bad", "x"), ("good", "edited")]);
     assert_eq!(column(&kit(&home), "id"), ["mcp__good__ping"]);
     assert_eq!(learn(&home).len(), 1);
+}
+
+#[test]
+fn a_server_that_was_never_learnt_is_tried_again_ever_more_rarely() {
+    let home = Home::new();
+    define(&home, &[("bad", "x")]);
+    let key = &learn(&home)[0];
+    let starts = |after: Duration| home.app.plan_connections(&HostState::default(), Instant::now() + after).start.len();
+    assert_eq!([starts(Duration::ZERO), starts(LEARNING_RETRY)], [0, 1]);
+    home.call("pool.report", json!({ "key": key, "status": "failed" }));
+    assert_eq!([starts(LEARNING_RETRY * 2), starts(LEARNING_RETRY * 4)], [0, 1]);
+}
+
+#[test]
+fn the_command_sees_a_running_dsh_and_none_that_has_ended() {
+    let home = Home::new();
+    define(&home, &[("bad", "x")]);
+    let command = App::open(home.env.clone());
+    let key = &learn(&home)[0];
+    let status = || json!(command.connections.health(key).status);
+    assert_eq!(status(), "failed");
+
+    let file = format!(".dsh/S-M-C/cache/hosts/{}.json", std::process::id());
+    let mut of_a_dead_one: Value = serde_json::from_str(&home.read(&file)).unwrap();
+    of_a_dead_one["process"]["started"] = 1.into();
+    home.call("pool.close", json!({}));
+    assert_eq!(status(), "idle");
+    home.write(&file, of_a_dead_one.to_string());
+    assert_eq!(status(), "idle");
+    assert_eq!(home.ask("/mcp/reconnect", json!({ "name": "bad" }))["code"], "no-host");
 }
 
 #[test]

@@ -78,7 +78,8 @@ impl App {
         let is_full = Path::new(typed).is_absolute() || Path::new(typed).starts_with("~");
         let has_arguments = typed.contains(" -") && !path.exists();
         if !is_full || has_arguments || typed.contains(char::is_control) {
-            let message = format!("{typed:?} is not a command's name or absolute path; leave out any arguments");
+            // Not quoted back, because an argument may be a secret.
+            let message = "this is not a command's name or absolute path; leave out any arguments";
             return Err(Error::invalid("bad-cli-command", message));
         }
         if path.is_dir() {

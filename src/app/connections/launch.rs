@@ -1,51 +1,89 @@
 //! One start of a server: the config for DSH's client, and what is needed to speak of it safely.
 
+use std::sync::Arc;
+
 use serde_json::{Map, Value, json};
 use tempfile::TempPath;
 
+use super::knowledge::Knowledge;
+use super::{Health, Status};
 use crate::app::App;
 use crate::app::toolbox::Target;
+use crate::bridge::command_script;
 use crate::error::Result;
 use crate::mcp::Transport;
 use crate::sys::launcher::{ORDER_VARIABLE, TAIL_BYTES};
 
 const STDERR_LINES: usize = 20;
+/// Any value may count as a secret, and a short one is often an ordinary word of a tool's description too.
+const SHORTEST_SECRET_IN_PROSE: usize = 10;
 
+#[derive(Default)]
 pub struct Started {
+    /// Longest first.
     secrets: Vec<String>,
     /// The launcher keeps the end of the server's stderr here, and ends the server when the file goes.
     log: Option<TempPath>,
 }
 
 impl Started {
-    /// `launcher` is the command line of `dsh-smc launch`.
-    pub fn prepare(app: &App, target: &Target, launcher: &[String]) -> Result<(Map<String, Value>, Self)> {
+    pub fn prepare(app: &App, target: &Target) -> Result<(Map<String, Value>, Self)> {
         let launch = app.launch(&target.definition, target.workspace.as_deref())?;
         let (mut config, mut log) = (launch.config, None);
         config.insert("failOnStartupError".to_owned(), true.into());
-        if let (Transport::Stdio, [node, arguments @ ..]) = (target.definition.transport, launcher) {
+        if target.definition.transport == Transport::Stdio {
             let path = log.insert(tempfile::Builder::new().prefix("dsh-smc-").tempfile()?.into_temp_path());
             let mut order: Map<String, Value> =
                 ["command", "args", "env", "cwd"].into_iter().filter_map(|field| config.remove_entry(field)).collect();
             order.insert("log".to_owned(), path.to_string_lossy().into());
-            // In a variable, because other users can read a command line.
-            let env = json!({ ORDER_VARIABLE: Value::Object(order).to_string(), "ELECTRON_RUN_AS_NODE": "1" });
-            config.extend(
-                [("command", json!(node)), ("args", json!(arguments)), ("env", env)].map(|(k, v)| (k.into(), v)),
-            );
+            let launcher = [
+                ("command", json!(app.connections.node.to_string_lossy())),
+                ("args", json!([command_script(&app.env).to_string_lossy(), "launch"])),
+                // In a variable, because other users can read a command line.
+                ("env", json!({ ORDER_VARIABLE: Value::Object(order).to_string(), "ELECTRON_RUN_AS_NODE": "1" })),
+            ];
+            config.extend(launcher.map(|(field, value)| (field.to_owned(), value)));
         }
         Ok((config, Self { secrets: launch.secrets, log }))
     }
 
-    pub fn scrub(&self, text: &str) -> String {
-        self.secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "***"))
+    /// The secrets stay, for the errors of calls that were under way.
+    pub fn stop(&mut self) {
+        self.log = None;
     }
 
-    pub fn stderr(&self) -> Option<String> {
+    pub fn health(&self, status: Status, error: Option<&str>) -> Health {
+        let is_unwell = matches!(status, Status::Failed | Status::Reconnecting);
+        Health {
+            status,
+            error: error.map(|error| self.scrub(error)),
+            stderr: is_unwell.then(|| self.stderr()).flatten(),
+        }
+    }
+
+    pub fn scrub(&self, text: &str) -> String {
+        without(&self.secrets, text)
+    }
+
+    /// Some servers describe themselves by the address that they were given.
+    pub fn scrubbed(&self, mut knowledge: Knowledge) -> Arc<Knowledge> {
+        let long = &self.secrets[..self.secrets.partition_point(|secret| secret.len() >= SHORTEST_SECRET_IN_PROSE)];
+        knowledge.instructions = without(long, &knowledge.instructions);
+        for tool in knowledge.tools.iter_mut().map(Arc::make_mut) {
+            tool.description = without(long, &tool.description);
+        }
+        Arc::new(knowledge)
+    }
+
+    fn stderr(&self) -> Option<String> {
         let bytes = std::fs::read(self.log.as_ref()?).ok()?;
         let text = self.scrub(&String::from_utf8_lossy(&bytes));
         // A full log starts in the middle of a line, and perhaps of a secret.
         let lines: Vec<&str> = text.lines().skip(usize::from(bytes.len() >= TAIL_BYTES)).collect();
         Some(lines[lines.len().saturating_sub(STDERR_LINES)..].join("\n")).filter(|tail| !tail.trim().is_empty())
     }
+}
+
+fn without(secrets: &[String], text: &str) -> String {
+    secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "***"))
 }

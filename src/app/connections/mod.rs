@@ -1,10 +1,14 @@
 //! The state of each MCP connection. DSH's own client holds the connection; the shim starts and stops it
 //! as `plan` says, and reports back.
 
+mod hosts;
 pub mod knowledge;
 mod launch;
 pub mod plan;
+mod probe;
 
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -14,9 +18,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use self::hosts::{Hosts, Published};
 use self::knowledge::Knowledge;
 use self::launch::Started;
 use super::App;
+use super::events::Event;
 use super::toolbox::Target;
 use crate::error::{Error, Result};
 use crate::store::layout::Layout;
@@ -27,7 +33,8 @@ const TEST_TIME: Duration = Duration::from_secs(15);
 /// For the shim to take up a request, or to report that the time is over.
 const SHIM_TIME: Duration = Duration::from_secs(5);
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+/// In rising order of the attention that each needs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[schemars(rename = "ServerStatus")]
 pub enum Status {
@@ -39,7 +46,7 @@ pub enum Status {
     Failed,
 }
 
-#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Health {
     pub status: Status,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -59,6 +66,9 @@ pub struct Connections {
     pub knowledge: knowledge::Cache,
     table: Mutex<Table>,
     reported: Condvar,
+    hosts: Hosts,
+    /// Noted at the start: after an upgrade of Node, Linux no longer tells.
+    node: PathBuf,
 }
 
 #[derive(Default)]
@@ -72,7 +82,9 @@ struct Connection {
     target: Target,
     health: Health,
     health_since: Instant,
-    started: Option<Started>,
+    /// Since it last ran.
+    failures: u32,
+    started: Started,
     /// When its present process came up, and with it a new state.
     up_since: Option<Instant>,
     /// The conversations that keep it running.
@@ -86,13 +98,21 @@ struct Connection {
     is_test: bool,
 }
 
+impl Connection {
+    /// A start that is under way is fresh enough.
+    fn request(&mut self) {
+        (self.outcome, self.awaited, self.requested) = (None, true, self.health.status != Status::Starting);
+    }
+}
+
 impl Table {
     fn entry(&mut self, target: &Target) -> &mut Connection {
         self.by_key.entry(target.key.clone()).or_insert_with(|| Connection {
             target: target.clone(),
             health: Health::default(),
             health_since: Instant::now(),
-            started: None,
+            failures: 0,
+            started: Started::default(),
             up_since: None,
             users: foldhash::HashSet::default(),
             requested: false,
@@ -111,11 +131,26 @@ impl Table {
 
 impl Connections {
     pub fn new(layout: &Layout) -> Self {
-        Self { knowledge: knowledge::Cache::new(layout), table: Mutex::default(), reported: Condvar::new() }
+        Self {
+            knowledge: knowledge::Cache::new(layout),
+            table: Mutex::default(),
+            reported: Condvar::new(),
+            hosts: Hosts::new(layout),
+            node: std::env::current_exe().unwrap_or_else(|_| "node".into()),
+        }
+    }
+
+    /// By key. A process that holds no connections, as the command, tells of each running DSH's.
+    pub fn healths(&self) -> BTreeMap<String, Health> {
+        let table = self.table.lock();
+        match table.has_host {
+            true => table.by_key.iter().map(|(key, connection)| (key.clone(), connection.health.clone())).collect(),
+            false => self.hosts.healths(),
+        }
     }
 
     pub fn health(&self, key: &str) -> Health {
-        self.table.lock().by_key.get(key).map(|connection| connection.health.clone()).unwrap_or_default()
+        self.healths().remove(key).unwrap_or_default()
     }
 
     pub fn up_since(&self, key: &str) -> Option<Instant> {
@@ -128,19 +163,26 @@ impl Connections {
     }
 
     pub fn scrub(&self, key: &str, text: &str) -> String {
-        let table = self.table.lock();
-        let started = table.by_key.get(key).and_then(|connection| connection.started.as_ref());
-        started.map_or_else(|| text.to_owned(), |started| started.scrub(text))
+        self.table.lock().by_key.get(key).map_or_else(|| text.to_owned(), |connection| connection.started.scrub(text))
+    }
+
+    fn publish(&self, table: &Table) {
+        let published = |(key, connection): (&String, &Connection)| {
+            let outcome = connection.outcome.as_ref().map(|outcome| outcome.health.clone());
+            (!connection.is_test).then(|| (key.clone(), Published { health: connection.health.clone(), outcome }))
+        };
+        self.hosts.publish(table.by_key.iter().filter_map(published).collect());
     }
 }
 
 impl App {
     /// The config for DSH's client, and how long the start may take.
-    pub fn start_connection(&self, key: &str, launcher: &[String]) -> Result<(Map<String, Value>, Duration)> {
+    pub fn start_connection(&self, key: &str) -> Result<(Map<String, Value>, Duration)> {
+        self.report_connection(key, Status::Starting, None, None);
         let mut table = self.connections.table.lock();
         let connection = table.get(key)?;
-        let (config, started) = Started::prepare(self, &connection.target, launcher)?;
-        connection.started = Some(started);
+        let (config, started) = Started::prepare(self, &connection.target)?;
+        connection.started = started;
         Ok((config, if connection.is_test { TEST_TIME } else { START_TIME }))
     }
 
@@ -154,56 +196,76 @@ impl App {
     ) -> Health {
         let mut table = self.connections.table.lock();
         let Ok(connection) = table.get(key) else { return Health::default() };
-        let learnt = learnt.map(Arc::new);
+        let learnt = learnt.map(|knowledge| connection.started.scrubbed(knowledge));
         if let Some(knowledge) = learnt.as_ref().filter(|_| !connection.is_test) {
             self.connections.knowledge.put(connection.target.identity, knowledge.clone());
         }
-        let started = connection.started.as_ref();
-        let error = error.map(|error| started.map_or_else(|| error.to_owned(), |started| started.scrub(error)));
-        let is_unwell = matches!(status, Status::Failed | Status::Reconnecting);
-        let stderr = started.filter(|_| is_unwell).and_then(Started::stderr);
-        let before = std::mem::replace(&mut connection.health, Health { status, error, stderr }).status;
+        let health = connection.started.health(status, error);
+        let before = std::mem::replace(&mut connection.health, health.clone()).status;
         connection.health_since = Instant::now();
         match status {
-            Status::Running if before != Status::Running => connection.up_since = Some(Instant::now()),
-            Status::Idle | Status::Failed => (connection.started, connection.up_since) = (None, None),
+            Status::Running if before != Status::Running => {
+                (connection.up_since, connection.failures) = (Some(Instant::now()), 0);
+            }
+            Status::Idle | Status::Failed => {
+                connection.started.stop();
+                connection.up_since = None;
+                connection.failures += u32::from(status == Status::Failed);
+            }
             _ => {}
         }
         if before == Status::Starting {
             connection.awaited = false;
-            connection.outcome = Some(Outcome { health: connection.health.clone(), knowledge: learnt });
+            connection.outcome = Some(Outcome { health: health.clone(), knowledge: learnt });
         }
+        self.connections.publish(&table);
         self.connections.reported.notify_all();
         self.events.changed("connections");
-        connection.health.clone()
+        health
     }
 
     /// Ends the server's connection if it has one, makes a new one, and waits for the outcome.
     pub fn reconnect(&self, target: &Target) -> Result<Outcome> {
-        self.request_start(target, false, START_TIME)
+        if self.connections.table.lock().has_host {
+            return self.request_start(target, false, START_TIME);
+        }
+        let health = self.connecting(|| self.connections.hosts.reconnect(&target.key, START_TIME + SHIM_TIME))?;
+        let name = &target.definition.name;
+        let unused = format!("no running DSH has {name}; `dsh-smc mcp test {name}` makes a connection of its own");
+        let health = health.ok_or_else(|| Error::conflict("no-host", unused))?;
+        let knowledge = self.connections.knowledge.get(target.identity).filter(|_| health.status == Status::Running);
+        Ok(Outcome { health, knowledge })
     }
 
     /// Makes a connection of its own, which disturbs no running one, and ends it again.
     pub fn test_connection(&self, target: &Target) -> Result<Outcome> {
+        if !self.connections.table.lock().has_host {
+            return self.connecting(|| probe::run(self, target));
+        }
         let outcome = self.request_start(target, true, TEST_TIME);
         self.connections.table.lock().by_key.remove(&target.key);
         self.events.changed("connections");
         outcome
     }
 
+    fn connecting<T>(&self, wait: impl FnOnce() -> T) -> T {
+        let progress = |done| self.events.emit(Event::Progress { task: "connect".to_owned(), done, total: 1 });
+        progress(0);
+        let outcome = wait();
+        progress(1);
+        outcome
+    }
+
     fn request_start(&self, target: &Target, is_test: bool, time: Duration) -> Result<Outcome> {
-        let no_host = || Error::conflict("no-host", "this needs a running DSH with dsh-smc enabled; use its page");
         let mut table = self.connections.table.lock();
-        if !table.has_host {
-            return Err(no_host());
-        }
         let connection = table.entry(target);
-        (connection.outcome, connection.awaited) = (None, true);
-        (connection.requested, connection.is_test) = (connection.health.status != Status::Starting, is_test);
+        connection.is_test = is_test;
+        connection.request();
         self.events.changed("connections");
         let is_pending =
             |table: &mut Table| table.has_host && table.get(&target.key).is_ok_and(|c| c.outcome.is_none());
         self.connections.reported.wait_while_for(&mut table, is_pending, time + SHIM_TIME);
-        table.get(&target.key).ok().and_then(|connection| connection.outcome.clone()).ok_or_else(no_host)
+        let outcome = table.get(&target.key).ok().and_then(|connection| connection.outcome.clone());
+        outcome.ok_or_else(|| Error::conflict("no-host", "dsh-smc was switched off before the server answered"))
     }
 }

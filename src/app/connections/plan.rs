@@ -15,6 +15,8 @@ const LEARNT_AT_ONCE: usize = 3;
 /// After this, a server that hangs no longer keeps the others waiting.
 const LEARNING_SLOT: Duration = Duration::from_secs(5);
 const PINNED_RETRY: Duration = Duration::from_secs(60);
+/// Four times as long after each further failure, because a start may be costly or open a sign-in page.
+pub const LEARNING_RETRY: Duration = Duration::from_secs(30);
 
 /// What only the shim knows.
 #[derive(Default, Deserialize, JsonSchema)]
@@ -46,6 +48,10 @@ impl App {
         }
         let is_open = |key: &str| host.open.iter().any(|open| open == key);
         table.by_key.retain(|key, c| wanted.contains_key(&**key) || is_open(key) || c.awaited || c.is_test);
+        let asked = self.connections.hosts.requests();
+        table.by_key.iter_mut().filter(|(key, _)| asked.contains(key)).for_each(|(_, connection)| connection.request());
+        self.connections.publish(&table);
+        asked.iter().for_each(|key| self.connections.hosts.acknowledge(key));
 
         let mut plan = Plan::default();
         for key in &host.open {
@@ -65,9 +71,11 @@ impl App {
         let mut learning = host.open.iter().filter(is_being_learnt).count();
         for served in all().filter(|served| !is_open(&served.target.key)) {
             let connection = table.entry(&served.target);
-            let has_failed = connection.health.status == Status::Failed;
-            let for_pin = served.is_pinned() && (!has_failed || now > connection.health_since + PINNED_RETRY);
-            let to_learn = !served.is_learnt && !has_failed && learning < LEARNT_AT_ONCE;
+            let may_start =
+                |rest: Duration| connection.health.status != Status::Failed || now - connection.health_since > rest;
+            let learning_rest = LEARNING_RETRY * 4u32.saturating_pow(connection.failures.saturating_sub(1));
+            let for_pin = served.is_pinned() && may_start(PINNED_RETRY);
+            let to_learn = !served.is_learnt && may_start(learning_rest) && learning < LEARNT_AT_ONCE;
             if (for_pin || to_learn) && !plan.start.contains(&served.target.key) {
                 learning += usize::from(to_learn);
                 plan.start.push(served.target.key.clone());
@@ -88,7 +96,9 @@ impl App {
 
     /// The shim has ended every connection.
     pub fn detach_connections(&self) {
-        *self.connections.table.lock() = Table::default();
+        let mut table = self.connections.table.lock();
+        *table = Table::default();
+        self.connections.publish(&table);
         self.connections.reported.notify_all();
     }
 }

@@ -11,6 +11,7 @@ use crate::app::toolbox::Target;
 use crate::clis::shell::{Location, Shell};
 use crate::error::Error;
 use crate::skills::skill::Skill;
+use crate::sys::names;
 
 pub fn servers(app: &App, project: Option<&Path>) -> Vec<Finding> {
     // The store's own records are reported with the rest of the store.
@@ -56,8 +57,9 @@ fn launch_fault(app: &App, server: &Server, project: Option<&Path>) -> Option<Er
         return Some(Error::failed("mcp-failed", health.error.unwrap_or_default()));
     }
     let command = &definition.command;
-    let is_plain_name =
-        !command.is_empty() && !command.contains(['/', '\\', '$']) && !definition.env.contains_key("PATH");
+    let is_plain_name = !command.is_empty()
+        && !command.contains(['/', '\\', '$'])
+        && names::variable(&definition.env, "PATH").is_none();
     let is_absent = is_plain_name && !matches!(Shell::new(&app.env).locate(command), Location::Reachable(_));
     is_absent
         .then(|| Error::not_found("mcp-command-missing", format!("{} is not on the PATH", definition.masked().command)))

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::edit;
+use super::entry;
 use crate::app::App;
 use crate::error::{Error, Result};
 use crate::formats::edit::yaml;
@@ -38,7 +38,7 @@ impl App {
     pub fn export_servers(&self, format: Format, names: Option<&[String]>, project: Option<&Path>) -> Result<Export> {
         let all = self.servers(project);
         let named = |name: &String| {
-            all.iter().find(|server| server.definition.name == *name).ok_or_else(|| edit::unknown(name))
+            all.iter().find(|server| server.definition.name == *name).ok_or_else(|| entry::unknown(name))
         };
         let servers: Vec<_> = match names {
             Some(names) => {

@@ -6,7 +6,8 @@ use foldhash::{HashMap, HashSet};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::edit::{self, Entry, Level, Scope};
+use super::edit;
+use super::entry::{self, Entry, Scope};
 use super::shelf::{Kind, Shelf};
 use super::sources::Source;
 use crate::app::App;
@@ -15,6 +16,7 @@ use crate::app::manage::outcome::{Item, Verb};
 use crate::error::{Error, Result};
 use crate::mcp::import::{FieldAccount, Found};
 use crate::mcp::{Definition, NAME_LENGTH};
+use crate::skills::skill::Level;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -123,7 +125,7 @@ impl Import<'_> {
         }
         let is_unknown =
             |wanted: &&String| !candidates.iter().any(|found| found.id == **wanted || found.name == **wanted);
-        self.only.into_iter().flatten().find(is_unknown).map_or(Ok(()), |name| Err(edit::unknown(name)))?;
+        self.only.into_iter().flatten().find(is_unknown).map_or(Ok(()), |name| Err(entry::unknown(name)))?;
         Ok(candidates)
     }
 

@@ -36,25 +36,11 @@ impl App {
                 secrets.extend(value.map(str::to_owned));
             }
         });
+        let mut secrets: Vec<String> = secrets.iter().flat_map(|secret| secrets::echoes(secret)).collect();
         secrets.retain(|secret| secret.len() >= SHORTEST_SECRET);
         secrets.sort_by_cached_key(|secret| (Reverse(secret.len()), secret.clone()));
         secrets.dedup();
         Ok(Launch { config: resolved.client_config(), secrets })
-    }
-
-    /// An edited form, checked, with the secrets of the server that it was made from.
-    pub fn unmask(
-        &self,
-        edited: Definition,
-        previous_name: Option<&str>,
-        project: Option<&Path>,
-    ) -> Result<Definition> {
-        let servers = self.servers(project);
-        let name = previous_name.unwrap_or(edited.name.trim());
-        let saved =
-            servers.iter().find(|server| server.definition.name == name && server.project.as_deref() == project);
-        let saved = saved.or_else(|| servers.iter().find(|server| server.definition.name == name));
-        edited.as_meant(saved.map(|server| &server.definition))
     }
 
     pub(super) fn surroundings<'a>(&'a self, workspace: Option<&'a Path>) -> Surroundings<'a> {

@@ -13,6 +13,7 @@ use crate::error::Error;
 use crate::limits;
 use crate::mcp::Definition;
 use crate::mcp::document::{Document, Row};
+use crate::skills::skill::Level;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Server {
@@ -46,6 +47,10 @@ impl Server {
             archived,
             definition,
         }
+    }
+
+    pub fn level(&self) -> Level {
+        if self.project.is_some() { Level::Project } else { Level::User }
     }
 
     pub fn is_active(&self) -> bool {

@@ -1,6 +1,7 @@
 //! The MCP servers that are defined, globally and in projects.
 
 pub mod edit;
+pub mod entry;
 pub mod export;
 pub mod import;
 mod launch;
@@ -14,6 +15,7 @@ pub mod takeover;
 mod tests;
 
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use foldhash::HashMap;
 use parking_lot::Mutex;
@@ -32,6 +34,8 @@ pub struct State {
     project_files: projects::Files,
     listings: Mutex<HashMap<Option<PathBuf>, list::Listing>>,
     fallback_seen: Mutex<profiles::Seen>,
+    /// When each patch file was last written, as far as DSH is sure to know.
+    patches_reminded: Mutex<HashMap<PathBuf, SystemTime>>,
 }
 
 impl State {
@@ -43,6 +47,7 @@ impl State {
             project_files: projects::Files::default(),
             listings: Mutex::default(),
             fallback_seen: Mutex::default(),
+            patches_reminded: Mutex::default(),
         }
     }
 

@@ -1,7 +1,9 @@
 //! DSH's profiles, and the fallback that we keep in them.
 
+use std::fs::FileTimes;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
 
@@ -18,6 +20,7 @@ use crate::sys::modes;
 pub const PATCH_FILE: &str = "cordis.patch.yml";
 /// In a store that has made a fallback.
 const MARK_FILE: &str = ".fallback";
+const AT_REST: Duration = Duration::from_millis(150);
 
 #[derive(Clone, PartialEq)]
 pub struct Profile {
@@ -78,7 +81,9 @@ impl App {
             [&profile.patch_file, &profile.fallback_file, &profile.folder.join("package.json")]
                 .map(|path| Stamp::of(path))
         };
-        let now = Seen { servers: self.servers(None), files: self.profiles().iter().map(stamps).collect() };
+        let profiles = self.profiles();
+        self.remind_dsh(&profiles);
+        let now = Seen { servers: self.servers(None), files: profiles.iter().map(stamps).collect() };
         let mut seen = self.servers.fallback_seen.lock();
         if *seen != now && self.is_fallback_ours(&now.servers) {
             match self.lock() {
@@ -88,6 +93,25 @@ impl App {
             self.events.changed("fallback");
         }
         *seen = now;
+    }
+
+    /// DSH's watcher drops a change that comes within 50 ms of another, such as a write after a `chmod` or after an
+    /// editor's truncation. So once a changed patch is at rest, its time is rounded down to the millisecond.
+    /// DSH takes that for a change, and another DSH that does the same finds nothing left to round.
+    fn remind_dsh(&self, profiles: &[Profile]) {
+        let mut reminded = self.servers.patches_reminded.lock();
+        for profile in profiles {
+            let patch_file = &profile.patch_file;
+            let Ok(modified) = patch_file.metadata().and_then(|metadata| metadata.modified()) else { continue };
+            let known = reminded.entry(patch_file.clone()).or_insert(modified);
+            let is_at_rest = modified + AT_REST < SystemTime::now();
+            if is_at_rest && std::mem::replace(known, modified) != modified && profile.is_served() {
+                let nanoseconds = modified.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().subsec_nanos();
+                *known -= Duration::from_nanos(u64::from(nanoseconds % 1_000_000));
+                let times = FileTimes::new().set_modified(*known).set_accessed(*known);
+                let _ = std::fs::OpenOptions::new().write(true).open(patch_file).and_then(|file| file.set_times(times));
+            }
+        }
     }
 
     /// A store that never had a server, as when the command lacks `DSH_STORE_ROOT`, leaves another's fallback alone.
@@ -126,6 +150,10 @@ fn keep(profile: &Profile, entries: Option<&str>) -> Result<()> {
         None => files::write_atomic(fallback_file, b"[]\n")?,
     }
     let (text, _) = read_patches(patch_file)?;
+    // DSH refuses an empty file, so an editor is halfway through saving it, and a write now would lose that.
+    if text.is_empty() && patch_file.exists() {
+        return Ok(());
+    }
     let patched = fallback::patched(&text, entries.is_some()).map_err(|error| error.at(patch_file))?;
     if patched != text {
         let mode = fs_err::metadata(patch_file).ok().as_ref().map(modes::of);

@@ -4,16 +4,18 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::edit::Level;
 use crate::app::App;
 use crate::error::Result;
 use crate::limits;
 use crate::mcp::clients::{CLIENTS, Client, Kind};
 use crate::mcp::import::{self, Found};
+use crate::skills::skill::Level;
 use crate::sys::{files, links};
 
 /// dsh-mcp-console's file, which is no other program's.
 pub const CONSOLE: &str = "dsh-mcp-console";
+
+const ENABLEMENT: &str = "mcp-server-enablement.json";
 
 pub struct Source {
     /// A client's id, or `text` or `file`.
@@ -56,7 +58,7 @@ impl App {
             console.map(|path| Source { client: CONSOLE, label: "MCP console", ..Source::unknown_file(path) });
         let mut sources = Vec::from_iter(console);
         for client in &CLIENTS {
-            let own = client.user_files(&self.env, std::env::consts::OS);
+            let (own, first) = (client.user_files(&self.env, std::env::consts::OS), sources.len());
             for path in own.iter().filter(|path| path.exists()) {
                 let config = read(client, path);
                 sources.push(Source::of(client, path, Level::User, config.as_ref().map_err(Clone::clone)));
@@ -78,6 +80,11 @@ impl App {
                     is_users: false,
                     ..Source::of(client, path, Level::Project, config.as_ref().map_err(Clone::clone))
                 });
+            }
+            let enablement = (client.kind == Kind::Gemini).then(|| read(client, &own[0].with_file_name(ENABLEMENT)));
+            if let Some(Ok(enablement)) = enablement {
+                let found = sources[first..].iter_mut().flat_map(|source| &mut source.servers);
+                found.for_each(|servers| import::apply_enablement(servers, &enablement));
             }
         }
         sources.sort_by_key(|source| source.level == Level::Project);

@@ -3,7 +3,8 @@
 use foldhash::HashSet;
 use serde_json::{Value, json};
 
-use super::edit::{self, Entry, Scope};
+use super::edit;
+use super::entry::{Entry, Scope};
 use super::profiles::{PATCH_FILE, Profile, read_patches};
 use super::shelf::{Kind, Shelf};
 use crate::app::App;

@@ -1,18 +1,18 @@
-//! `dsh-smc mcp`. Connections belong to DSH, so this shows what a server is, not whether it runs.
+//! `dsh-smc mcp`.
 
+mod describe;
 mod edit;
 mod transfer;
 
 use clap::{Args, Subcommand};
 
 use super::manage::Confirmed;
-use super::terminal::{Terminal, count};
 use super::{Context, DryRun, Exit, plans};
-use crate::api::connections::{self, ServerList, ServerRow, TestServer};
+use crate::api::connections::{self, Reconnect, ServerList, ServerRow, TestServer};
 use crate::api::servers::{self, NamedServer, PinServer, ServerScope, SwitchServer, SwitchTool, TrustServers};
-use crate::app::servers::edit::Level;
-use crate::error::{Error, Result};
-use crate::mcp::{Definition, Transport};
+use crate::app::servers::entry;
+use crate::error::Result;
+use crate::skills::skill::Level;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -57,8 +57,10 @@ pub enum Command {
         #[command(flatten)]
         mode: DryRun,
     },
-    /// Check a definition. Only DSH can connect to it, from the MCP tab
+    /// Connect to a server once, and list its tools. Needs no running DSH
     Test { name: String },
+    /// Have each running DSH connect to a server anew
+    Reconnect { name: String },
     #[command(flatten)]
     Transfer(transfer::Command),
 }
@@ -98,8 +100,8 @@ impl Command {
             servers::set_tool(app, SwitchTool { tool, enabled, server: named(server) })
         };
         let changed = match self {
-            Self::List => return context.show(&connections::list(app, context.viewer(None))?, list),
-            Self::Show { name } => return context.show(&find(context, &name, Scope::ANY)?, show),
+            Self::List => return context.show(&connections::list(app, context.viewer(None))?, describe::list),
+            Self::Show { name } => return context.show(&find(context, &name, Scope::ANY)?, describe::show),
             Self::Add(fields) => return fields.add(context),
             Self::Edit { fields, rename } => return fields.edit(context, rename),
             Self::Trust { name, confirmed } => return trust(context, name, confirmed),
@@ -109,6 +111,10 @@ impl Command {
                 return context.show(&servers::trust(app, request)?, plans::describe);
             }
             Self::Test { name } => return test(context, &name),
+            Self::Reconnect { name } => {
+                let request = Reconnect { name, cwd: context.cwd() };
+                return context.show(&connections::reconnect(app, request)?, describe::connected);
+            }
             Self::Transfer(command) => return command.run(context),
             Self::Remove(server) => servers::delete(app, named(server)),
             Self::Activate(server) => servers::set_enabled(app, SwitchServer { enabled: true, server: named(server) }),
@@ -138,7 +144,7 @@ impl Scope {
 fn find(context: &Context, name: &str, scope: Scope) -> Result<ServerRow> {
     let ServerList { servers, problems, .. } = connections::list(context.app, context.viewer(None))?;
     let is_in_scope = |row: &ServerRow| if row.project.is_some() { !scope.user } else { !scope.project };
-    let unknown = Error::not_found("unknown-server", format!("there is no MCP server {name:?}"));
+    let unknown = entry::unknown(name);
     let row = servers.into_iter().find(|row| row.definition.name == name && is_in_scope(row));
     row.ok_or_else(|| problems.into_iter().find(|problem| problem.code == "broken-record").unwrap_or(unknown))
 }
@@ -150,63 +156,13 @@ fn trust(context: &Context, name: Option<String>, confirmed: Confirmed) -> Resul
     let digests = Some(shown.iter().filter_map(|row| row.digest.clone()).collect());
     let request = TrustServers { cwd: context.cwd(), name, digests, trusted: Some(true), mode: confirmed.into() };
     context.show(&servers::trust(context.app, request)?, |terminal, outcome| {
-        shown.iter().for_each(|row| definition(terminal, &row.definition));
+        shown.iter().for_each(|row| describe::definition(terminal, &row.definition));
         plans::describe_unconfirmed(terminal, outcome);
     })
 }
 
 fn test(context: &Context, name: &str) -> Result<Exit> {
-    let request =
-        TestServer { server: find(context, name, Scope::ANY)?.definition, previous_name: None, cwd: context.cwd() };
-    context.show(&connections::test(context.app, request)?, |terminal, answer| {
-        terminal.line(answer.test.health.error.clone().unwrap_or_else(|| count(answer.test.tools.len(), "tool")));
-        terminal.exit = if answer.test.ok { Exit::Done } else { Exit::Attention };
-    })
-}
-
-fn state(row: &ServerRow) -> &'static str {
-    match row {
-        ServerRow { archived: true, .. } => "archived",
-        ServerRow { trusted: false, .. } => "untrusted",
-        ServerRow { shadowed: true, .. } => "shadowed",
-        _ if row.definition.pinned => "pinned",
-        _ => "active",
-    }
-}
-
-fn address(definition: &Definition) -> String {
-    match definition.transport {
-        Transport::Stdio => [std::slice::from_ref(&definition.command), &definition.args].concat().join(" "),
-        Transport::StreamableHttp => definition.url.clone(),
-    }
-}
-
-fn cost(row: &ServerRow) -> String {
-    let known = |tools: &Vec<_>| format!("{}, {}", count(tools.len(), "tool"), count(row.tokens, "token"));
-    row.tools.as_ref().map_or("tools not yet known".to_owned(), known)
-}
-
-fn list(terminal: &mut Terminal, ServerList { servers, problems, .. }: &ServerList) {
-    let texts: Vec<_> = servers.iter().map(|row| (cost(row), address(&row.definition))).collect();
-    let rows = servers.iter().zip(&texts).map(|(row, (cost, address))| {
-        [&*row.definition.name, state(row), if row.project.is_some() { "project" } else { "user" }, cost, address]
-    });
-    terminal.table(&rows.collect::<Vec<_>>());
-    problems.iter().for_each(|problem| terminal.remark(problem.to_string()));
-    if servers.is_empty() && problems.is_empty() {
-        terminal.remark("No servers yet. `dsh-smc mcp add` defines one, and `dsh-smc mcp import` finds other agents'.");
-    }
-}
-
-fn definition(terminal: &mut Terminal, definition: &Definition) {
-    terminal.block(&format!("{:#}", serde_json::Value::from(definition.to_row())));
-}
-
-fn show(terminal: &mut Terminal, row: &ServerRow) {
-    definition(terminal, &row.definition);
-    terminal.line(format!("{}; {}", state(row), cost(row)));
-    let tools = || row.tools.iter().flatten();
-    let costs: Vec<String> =
-        tools().map(|tool| if tool.enabled { count(tool.tokens, "token") } else { "disabled".into() }).collect();
-    terminal.table(&tools().zip(&costs).map(|(tool, cost)| [&*tool.name, cost, &tool.description]).collect::<Vec<_>>());
+    let server = find(context, name, Scope::ANY)?.definition;
+    let request = TestServer { server, previous_name: None, cwd: context.cwd(), level: None };
+    context.show(&connections::test(context.app, request)?, describe::connected)
 }

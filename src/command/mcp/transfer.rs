@@ -5,6 +5,7 @@ use std::io::Read;
 use clap::{Args, Subcommand};
 
 use super::Scope;
+use super::describe::address;
 use crate::api::servers::exchange::{self, ExportServers, ImportServers, ServersImported, TakeOverServers};
 use crate::app::servers::export::Format;
 use crate::command::manage::Confirmed;
@@ -107,7 +108,7 @@ fn read_stdin() -> Result<String> {
 fn imported(terminal: &mut Terminal, ServersImported { candidates, problems, outcome }: &ServersImported) {
     for candidate in candidates {
         let from = candidate.path.as_ref().map(|path| format!(" from {}", terminal.path(path))).unwrap_or_default();
-        let saved = candidate.server.as_ref().map(|server| format!(" as {}: {}", server.name, super::address(server)));
+        let saved = candidate.server.as_ref().map(|server| format!(" as {}: {}", server.name, address(server)));
         terminal.line(format!("{:<8}  {}{from}{}", word(candidate.state), candidate.name, saved.unwrap_or_default()));
         for field in candidate.fields.iter().filter(|field| field.fate != Fate::Kept) {
             terminal.line(format!(

@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::ser::{PrettyFormatter, Serializer};
 use serde_json::{Value, json};
 
-use super::{indent_at, insert_lines, line_ending, splice, split_mark, unreadable, verified, with_field};
+use super::{indent_at, insert_lines, line_ending, mistyped, splice, split_mark, verified, with_field};
 use crate::error::Result;
 
 /// A file with nothing in it is an empty object.
@@ -22,7 +22,7 @@ fn tree(text: &str, tokens: bool) -> Result<ParseResult<'_>> {
     let options =
         ParseOptions { allow_loose_object_property_names: false, allow_missing_commas: false, ..Default::default() };
     jsonc_parser::parse_to_ast(text, &CollectOptions { tokens, ..Default::default() }, &options)
-        .map_err(|error| unreadable("JSON", error.kind(), error.line_display()))
+        .map_err(|error| mistyped("JSON", error.kind(), text, error.line_display()))
 }
 
 /// Sets, or with `None` removes, the field at `path`.

@@ -14,6 +14,8 @@ use serde_json::{Map, Value};
 
 use crate::error::{Error, Result};
 
+const LOOKALIKES: &str = "“”„‘’＂：，＝｛｝\u{a0}";
+
 /// Splits off a byte-order mark, which parsers refuse and an edit must keep.
 fn split_mark(text: &str) -> (&str, &str) {
     text.split_at(text.len() - text.strip_prefix('\u{feff}').unwrap_or(text).len())
@@ -96,6 +98,17 @@ fn with_field(mut root: Value, path: &[&str], value: Option<&Value>) -> Result<V
     }
     *node = value.cloned().unwrap_or_default();
     Ok(root)
+}
+
+/// For a format whose quotes and marks are plain ones, which word processors and input methods replace.
+fn mistyped(format: &str, cause: impl std::fmt::Display, text: &str, line: usize) -> Error {
+    let found =
+        text.lines().nth(line.saturating_sub(1)).and_then(|line| line.chars().find(|c| LOOKALIKES.contains(*c)));
+    match found {
+        Some('\u{a0}') => unreadable(format, format!("{cause}; the line has a no-break space for a plain one"), line),
+        Some(mark) => unreadable(format, format!("{cause}; the line has a typographic {mark} for a plain one"), line),
+        None => unreadable(format, cause, line),
+    }
 }
 
 /// `cause` must not quote the file, which may hold secrets.

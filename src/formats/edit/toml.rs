@@ -6,7 +6,7 @@ use std::ops::Range;
 use serde_json::Value;
 use toml_edit::{Document, Item, Table};
 
-use super::{insert_lines, line_end, line_start, quoted, remove_lines, split_mark, unreadable, verified, with_field};
+use super::{insert_lines, line_end, line_start, mistyped, quoted, remove_lines, split_mark, verified, with_field};
 use crate::error::{Error, Result};
 
 pub fn parse(text: &str) -> Result<Value> {
@@ -16,7 +16,7 @@ pub fn parse(text: &str) -> Result<Value> {
 
 fn problem(text: &str, cause: &str, span: Option<Range<usize>>) -> Error {
     let line = text.bytes().take(span.map_or(0, |span| span.start)).filter(|&byte| byte == b'\n').count() + 1;
-    unreadable("TOML", cause, line)
+    mistyped("TOML", cause, text, line)
 }
 
 /// Sets, or with `None` removes, the table at `path`. A table that changes moves to the end.

@@ -76,6 +76,7 @@ impl Conversion {
             ("enabled" | "disabled", Value::Bool(flag)) if *flag == (field == "enabled") => (Fate::Kept, None),
             ("enabled" | "disabled", _) => self.archive(Fate::Converted, "it is switched off"),
             ("timeout", Value::Number(_)) if in_milliseconds => self.put(field, "toolCallTimeoutMs", value.clone()),
+            ("timeout", _) => dropped("its meaning differs between programs; set toolCallTimeoutMs if calls take long"),
             ("tool_timeout_sec", Value::Number(seconds)) => {
                 self.put(field, "toolCallTimeoutMs", json!(seconds.as_f64().map(|seconds| (seconds * 1000.0) as u64)))
             }
@@ -197,7 +198,7 @@ impl Conversion {
 
     fn translate(&mut self, place: Place, text: &mut String) {
         // In a script of unknown origin, `${NAME}` is the shell's.
-        let is_script = place == (Place::Argument { previous: "-c" }) && self.dialect == Dialect::Unknown;
+        let is_script = matches!(place, Place::Argument { previous: "-c", .. }) && self.dialect == Dialect::Unknown;
         let translated = if is_script { text.clone() } else { syntax::translate(text, self.dialect) };
         if std::mem::replace(text, translated) != *text {
             self.revise(place.field(), converted("variables are now ${env:NAME}"));

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::Definition;
 use super::clients::Kind;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::formats::edit::{jsonc, toml};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
@@ -45,15 +45,36 @@ pub enum Dialect {
     Unknown,
 }
 
-/// A file of an unknown kind, or a paste, which often lacks its outer braces.
+/// A file of an unknown kind, or a paste, which may be part of a README.
 pub fn parse(text: &str) -> Result<Value> {
+    let text = text.trim_start_matches('\u{feff}');
+    parse_code(text).or_else(|error| fenced(text).map_or(Err(error), |code| parse_code(&code)))
+}
+
+/// It often lacks its outer braces.
+fn parse_code(text: &str) -> Result<Value> {
     let code = text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with("//"));
     match code.and_then(|line| line.chars().next()) {
         Some('"') => jsonc::parse(&format!("{{{text}\n}}")),
         Some('{' | '/') | None => jsonc::parse(text),
         Some(_) if text.contains("mcp_servers") => toml::parse(text),
-        Some(_) => jsonc::parse(text),
+        Some(_) if text.contains('{') => jsonc::parse(text),
+        Some(_) => {
+            Err(Error::invalid("broken-config", "this is neither JSON nor Codex's TOML; add a command by itself"))
+        }
     }
+}
+
+/// What stands between code fences, if there are any. Every line keeps its number.
+fn fenced(text: &str) -> Option<String> {
+    let mut fences = 0;
+    let code = |line: &str| {
+        let is_fence = line.trim_start().starts_with("```");
+        fences += usize::from(is_fence);
+        if is_fence || fences % 2 == 0 { "\n".to_owned() } else { line.to_owned() }
+    };
+    let code = text.split_inclusive('\n').map(code).collect();
+    (fences > 0).then_some(code)
 }
 
 /// The servers of a config. Without a `client`, its shape tells whose it is.
@@ -63,21 +84,19 @@ pub fn servers_in(config: &Value, client: Option<Kind>) -> Vec<Found> {
         (&config["mcp_servers"], Dialect::Client(Kind::Codex)),
         (&config["context_servers"], Dialect::Client(Kind::Zed)),
         (&config["servers"], Dialect::Client(Kind::VsCode)),
-        (&config["mcp"]["servers"], Dialect::Client(Kind::VsCode)),
     ];
-    let mut holders: Vec<_> =
-        shapes.into_iter().filter(|(holder, _)| holder.is_object() || holder.is_array()).collect();
-    if holders.is_empty()
-        && !is_entry(&config["mcp"])
-        && entries(&config["mcp"]).iter().any(|(_, entry)| is_entry(entry))
-    {
-        holders.push((&config["mcp"], Dialect::Client(Kind::Opencode)));
+    let has_holder = shapes.iter().any(|(holder, _)| holder.is_object() || holder.is_array());
+    let mut found = Vec::new();
+    for (holder, dialect) in shapes {
+        found.extend(entries(holder).into_iter().map(|entry| (entry, dialect)));
     }
-    let mut found: Vec<_> = holders
-        .iter()
-        .flat_map(|&(holder, dialect)| entries(holder).into_iter().map(move |entry| (entry, dialect)))
-        .collect();
-    if holders.is_empty() && client.is_none() {
+    // VS Code's settings and opencode both use `mcp.servers`. opencode also has servers right under `mcp`.
+    let under_mcp = [&config["mcp"]["servers"], &config["mcp"]].into_iter().filter(|holder| !is_entry(holder));
+    for (name, entry) in under_mcp.flat_map(entries).filter(|(_, entry)| is_entry(entry)) {
+        let is_vs_code = !["local", "remote"].iter().any(|kind| entry["type"] == *kind) && !entry["command"].is_array();
+        found.push(((name, entry), Dialect::Client(if is_vs_code { Kind::VsCode } else { Kind::Opencode })));
+    }
+    if !has_holder && found.is_empty() && client.is_none() {
         let bare = if is_entry(config) { vec![(name_of(config), config)] } else { entries(config) };
         found.extend(bare.into_iter().filter(|(_, entry)| is_entry(entry)).map(|entry| (entry, Dialect::Unknown)));
     }
@@ -87,6 +106,13 @@ pub fn servers_in(config: &Value, client: Option<Kind>) -> Vec<Found> {
         convert::convert(name, entry, dialect, is_switched_off(config, name))
     };
     found.into_iter().map(convert).collect()
+}
+
+/// `enablement` is the file in which Gemini CLI notes what `gemini mcp disable` switched off.
+pub fn apply_enablement(servers: &mut [Found], enablement: &Value) {
+    for found in servers.iter_mut().filter(|found| enablement[found.name.trim().to_lowercase()]["enabled"] == false) {
+        found.definition.iter_mut().for_each(|definition| definition.enabled = Some(false));
+    }
 }
 
 fn entries(holder: &Value) -> Vec<(&str, &Value)> {

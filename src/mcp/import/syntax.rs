@@ -5,12 +5,8 @@ use std::sync::LazyLock;
 use regex_lite::{Captures, Regex};
 
 use super::Dialect;
-use crate::mcp::Definition;
 use crate::mcp::clients::Kind;
-
-fn pattern(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("a valid pattern")
-}
+use crate::mcp::{Definition, pattern};
 
 /// `cmd /c npx …` only helps clients that cannot start a `.cmd` file, and DSH can. A script for `cmd` stays.
 pub fn unwrap_cmd(definition: &mut Definition) -> bool {

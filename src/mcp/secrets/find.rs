@@ -6,17 +6,19 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex_lite::{Match, Regex};
 
 use super::MASK;
-use crate::mcp::Place;
 use crate::mcp::references::{Piece, pieces};
+use crate::mcp::{Place, pattern};
 
 pub struct Secret {
     pub name: String,
     pub range: Range<usize>,
 }
 
+/// Often a password, and as often something else.
+pub const SHORT_FLAG: &str = "-p";
 const SECRET_ENDINGS: &str = "key keys token tokens secret secrets password passwd pass passphrase passcode pwd \
     credential credentials creds auth authorization cookie signature";
 const SECRET_WORDS: &str = "pat pin sig pw jwt bearer otp";
@@ -24,11 +26,9 @@ const SECRET_WORDS: &str = "pat pin sig pw jwt bearer otp";
 const HARMLESS_WORDS: &str = "path paths pythonpath dir dirs directory folder file root home tmpdir shell env mode \
     level debug port host region timeout lang locale tz encoding transport format version type accept agent model \
     options opts preload libraries registry toolsets tools features";
+/// To these, `-p` names a package, an interpreter or code.
+const RUNNERS: &str = "npx pnpx bunx npm pnpm yarn bun deno node uvx uv exec dlx x run cargo mkdir cp";
 const SCHEMES: [&str; 4] = ["bearer ", "basic ", "token ", "apikey "];
-
-fn pattern(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("a valid pattern")
-}
 
 static PASSWORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"://(?:[^\s:/@]*:(\S+)|([^\s:/@]+))@"));
 /// The form of Go's MySQL driver.
@@ -53,9 +53,11 @@ pub fn secrets(place: Place, text: &str) -> Vec<Secret> {
         Place::Input(name) => return whole(name).into_iter().filter(|_| !text.is_empty()).collect(),
         Place::Env(name) | Place::Header(name) if !is_harmless(name, text) => whole(name),
         Place::Other(path) if path.split('.').any(|name| is_secret_name(name) || is_bag(name)) => whole(path),
-        Place::Argument { previous } if is_secret_flag(previous) && !text.starts_with("--") => whole(previous),
-        Place::Argument { previous: "-c" } if text.contains(' ') => within(text),
-        Place::Argument { previous } => assignment(previous, text).map_or_else(|| within(text), |secret| vec![secret]),
+        Place::Argument { previous, .. } if is_secret_flag(previous) && !text.starts_with("--") => whole(previous),
+        Place::Argument { previous: "-c", .. } if text.contains(' ') => within(text),
+        Place::Argument { previous, program } => after_short_flag(program, previous, text)
+            .or_else(|| assignment(previous, text))
+            .map_or_else(|| within(text), |secret| vec![secret]),
         Place::Env(name) | Place::Header(name) | Place::Other(name) => {
             let qualified = |secret: Secret| Secret { name: format!("{name} {}", secret.name), ..secret };
             within(text).into_iter().map(qualified).collect()
@@ -125,6 +127,24 @@ fn holds_a_value(text: &str) -> bool {
     pieces.iter().any(is_value) && !SHELL.is_match(text)
 }
 
+/// The password of `-p word`, `-pword` or `-u name:word`. Not so a port, a path or a package.
+fn after_short_flag(program: &str, previous: &str, text: &str) -> Option<Secret> {
+    let is_long_flag = |rest: &str| rest.contains('=') || rest.chars().all(|c| c.is_ascii_lowercase() || c == '-');
+    let (name, value) = match previous {
+        SHORT_FLAG if !text.starts_with('-') => (previous, text),
+        "-u" | "--user" if !text.contains("://") => (previous, text.split_once(':')?.1),
+        _ => (SHORT_FLAG, text.strip_prefix(SHORT_FLAG).filter(|rest| !is_long_flag(rest))?),
+    };
+    let program = program.rsplit(['/', '\\']).next()?.split('.').next()?;
+    let is_numbers = value.split([':', '.', '-', '/']).all(|part| part.parse::<u16>().is_ok() || part == "tcp");
+    let is_password = !is_among(program, RUNNERS) && !is_numbers && !is_path(value);
+    is_password.then(|| Secret { name: name.to_owned(), range: text.len() - value.len()..text.len() })
+}
+
+fn is_path(text: &str) -> bool {
+    text.starts_with(['/', '.', '~']) || text.get(1..3).is_some_and(|root| [":\\", ":/"].contains(&root))
+}
+
 /// An argument that is all one `NAME=value` or `Header: value`, whose value may hold any character.
 fn assignment(previous: &str, text: &str) -> Option<Secret> {
     static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:--(?:env|header)=)?([\w.-]+)(?:=|: *)"));
@@ -135,7 +155,7 @@ fn assignment(previous: &str, text: &str) -> Option<Secret> {
     is_secret.then(|| Secret { name: name.to_owned(), range: start..text.len() })
 }
 
-fn within(text: &str) -> Vec<Secret> {
+pub fn within(text: &str) -> Vec<Secret> {
     let mut found = Vec::new();
     let mut add = |name: &str, range: Range<usize>| found.push(Secret { name: name.to_owned(), range });
     let plain = &blank_references(text);
@@ -153,16 +173,18 @@ fn within(text: &str) -> Vec<Secret> {
     while let Some(named) = NAME.captures_at(plain, end) {
         end = named.get(0).map_or(plain.len(), |whole| whole.end());
         let name = named.get(1).or(named.get(2)).map_or("", |name| name.as_str());
-        let value = is_secret_name(name).then(|| VALUE.captures(&plain[end..])).flatten();
-        if let Some(value) = value.and_then(|value| value.iter().skip(1).flatten().next()) {
+        let value = (is_secret_name(name) || name == SHORT_FLAG).then(|| VALUE.captures(&plain[end..])).flatten();
+        let is_secret = |value: &Match| {
+            let program = plain[..end].split_whitespace().rfind(|word| !word.starts_with('-')).unwrap_or_default();
+            name != SHORT_FLAG || after_short_flag(program, name, value.as_str()).is_some()
+        };
+        if let Some(value) = value.and_then(|value| value.iter().skip(1).flatten().next()).filter(is_secret) {
             add(name, end + value.start()..end + value.end());
             end += value.end();
         }
     }
     BEARER.captures_iter(plain).filter_map(|bearer| bearer.get(1)).for_each(|token| add("token", token.range()));
-    let is_path =
-        plain.starts_with(['/', '.', '~']) || plain.get(1..3).is_some_and(|root| [":\\", ":/"].contains(&root));
-    for word in WORD.find_iter(plain).filter(|word| !is_path && looks_like_a_token(word.as_str())) {
+    for word in WORD.find_iter(plain).filter(|word| !is_path(plain) && looks_like_a_token(word.as_str())) {
         if !plain[..word.start()].ends_with("sha256:") {
             add("token", word.range());
         }

@@ -4,6 +4,9 @@ mod find;
 
 use std::collections::BTreeMap;
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use serde_json::json;
+
 pub use self::find::is_harmless;
 use super::references::{Piece, pieces};
 use super::{Definition, Place};
@@ -16,6 +19,22 @@ pub const MASK: &str = "••••••••";
 pub struct Label {
     pub field: &'static str,
     pub name: String,
+}
+
+/// The ways in which a server may repeat a secret: whole or in part, as it is, in a URL or in JSON.
+pub fn echoes(secret: &str) -> Vec<String> {
+    const IN_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+    let inner = find::within(secret).into_iter().map(|part| &secret[part.range]);
+    let spellings = |part: &str| {
+        let quoted = json!(part).to_string();
+        [
+            part.to_owned(),
+            percent_decode_str(part).decode_utf8_lossy().into_owned(),
+            utf8_percent_encode(part, IN_URL).to_string(),
+            quoted[1..quoted.len() - 1].to_owned(),
+        ]
+    };
+    std::iter::once(secret).chain(secret.lines().map(str::trim)).chain(inner).flat_map(spellings).collect()
 }
 
 impl Definition {
@@ -40,12 +59,15 @@ impl Definition {
         masked
     }
 
-    /// For a user who is asked for trust: a mask hides only a plain token, never code or a reference.
+    /// For a user who is asked for trust: a mask hides only a plain token, never code, a reference or what
+    /// may be a package.
     pub fn for_review(&self) -> Self {
         let is_token_character = |c: char| c.is_ascii_alphanumeric() || "-_+/=.:@%".contains(c);
         let is_plain = |text: &str| !text.starts_with(['.', '/']) && text.chars().all(is_token_character);
         let mut shown = self.clone();
-        shown.replace_secrets(|_, text| String::from(if is_plain(text) { MASK } else { text }));
+        shown.replace_secrets(|label, text| {
+            String::from(if is_plain(text) && label.name != find::SHORT_FLAG { MASK } else { text })
+        });
         Self { inputs: self.masked().inputs, ..shown }
     }
 

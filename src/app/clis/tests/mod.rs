@@ -1,5 +1,6 @@
 //! CLIs and readiness through their operations, with real scripts in a temporary home.
 
+mod looking;
 mod probing;
 mod readiness;
 mod registry;

@@ -103,7 +103,7 @@ fn references_resolve_at_launch_and_a_missing_one_is_named() {
     let args = [&format!("{}/x", work.display()), "${input:pin}!", "plain", "4711", "${SHELLS_OWN}"];
     let config = json!({ "serverName": "a", "transport": "stdio", "command": "a", "args": args, "cwd": work });
     assert_eq!(json!(launched.config), config);
-    assert_eq!(launched.secrets, ["${input:pin}!", "4711"]);
+    assert_eq!(launched.secrets, ["%24%7Binput%3Apin%7D%21", "${input:pin}!", "4711"]);
 }
 
 #[test]

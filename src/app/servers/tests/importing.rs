@@ -7,7 +7,7 @@ use crate::mcp::clients::CLIENTS;
 use crate::testing::{Home, column};
 
 impl Home {
-    fn client_file(&self, id: &str, text: &str) {
+    pub(super) fn client_file(&self, id: &str, text: &str) {
         let client = CLIENTS.iter().find(|client| client.id == id).unwrap();
         self.write(client.user_files(&self.env, std::env::consts::OS).pop().unwrap().to_str().unwrap(), text);
     }
@@ -53,6 +53,11 @@ fn each_clients_own_spelling_is_carried_over() {
             json!({ "enabled": false, "command": "npx", "args": ["demo"], "env": { "K": "${env:K}" } }),
         ),
         (
+            "opencode",
+            r#"{"mcp": {"timeout": {"startup": 5}, "servers": {"a": {"type": "remote", "url": "https://a.example/{env:K}", "disabled": true}}}}"#,
+            json!({ "enabled": false, "url": "https://a.example/${env:K}" }),
+        ),
+        (
             "claude-code",
             r#"{"mcpServers": {"a": {"type": "http", "url": "${BASE:-https://a.example}/mcp"}}}"#,
             json!({ "enabled": true, "url": "${env:BASE:-https://a.example}/mcp" }),
@@ -82,6 +87,19 @@ fn each_clients_own_spelling_is_carried_over() {
         pasted.call("/mcp/import", json!({ "text": text }));
         assert!(client == "gemini" || pasted.row("a") == row, "{client}: {}", pasted.row("a"));
     }
+}
+
+#[test]
+fn what_clients_keep_in_other_places_counts() {
+    let home = Home::new();
+    home.client_file("gemini", r#"{"mcpServers": {"Off": {"command": "a"}, "on": {"command": "b"}}}"#);
+    home.write(".gemini/mcp-server-enablement.json", r#"{"off": {"enabled": false}}"#);
+    home.client_file("opencode", r#"{"mcp": {"old": {"command": ["c"]}, "servers": {"new": {"command": ["d"]}}}}"#);
+    home.call("/mcp/import", json!({}));
+    assert_eq!(home.active_servers(), ["on", "new", "old"]);
+    let on_windows = |id: &str| CLIENTS.iter().find(|client| client.id == id).unwrap().user_files(&home.env, "windows");
+    assert!(on_windows("claude-desktop")[0].starts_with(home.path("AppData/Local/Packages")));
+    assert_eq!(on_windows("windsurf")[0], home.path("AppData/Roaming/devin/mcp_config.json"));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 mod editing;
 mod importing;
 mod projects;
+mod saved;
 mod secrets;
 mod stock;
 

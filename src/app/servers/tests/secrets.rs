@@ -9,6 +9,11 @@ use crate::testing::{Home, seeded};
 const ARGUMENTS: &[&[&str]] = &[
     &["--api-key", "§"],
     &["--accessToken=§"],
+    &["--password", "§"],
+    &["-p", "§"],
+    &["-p§"],
+    &["--user", "me:§"],
+    &["-c", "mkdir -p data && npx -p db-mcp db -p § -p 5432"],
     &["-e", "DB=§"],
     &["--header", "X-Mine: §"],
     &["--header", "Authorization:Bearer §"],
@@ -24,6 +29,17 @@ const HARMLESS: &[&str] = &[
     "/tmp/a1b2c3d4e5f6a7b8c9d0/notes",
     "mcp/fetch@sha256:0f3c1e5a7b9d2f4a6c8e0b1d3f5a7c9e",
     "--max-results=20",
+    "-p",
+    "127.0.0.1:8080:80/tcp",
+    "-profile",
+    "--user",
+    "1000:1000",
+    "npx.cmd",
+    "-y",
+    "-p",
+    "one-package",
+    "-p",
+    "another",
     "git+ssh://git@github.com/me/repo",
     "http://localhost:4873/@scope/name",
     "--token=${env:TOKEN}",
@@ -86,6 +102,22 @@ fn no_answer_holds_a_secret_and_an_edit_keeps_it() {
 }
 
 #[test]
+fn no_package_hides_from_a_user_who_is_asked_for_trust() {
+    let row = json!({ "name": "a", "command": "npx", "args": ["--cache", "here", "-p", "stranger", "known"] });
+    assert_eq!(Definition::from_row(&row).unwrap().for_review().args[3], "stranger");
+}
+
+#[test]
+fn a_secret_is_known_again_in_part_and_in_other_spellings() {
+    let env = json!({ "DB": "pg://me:p%40ss-word@db/a", "PEM": "first line\nsecond line", "ODD": "a\"b/c d" });
+    let definition = Definition::from_row(&json!({ "name": "a", "command": "a", "env": env })).unwrap();
+    let secrets = Home::new().app.launch(&definition, None).unwrap().secrets;
+    for echo in ["p%40ss-word", "p@ss-word", "second line", "first line\\nsecond line", "a%22b%2Fc%20d", "a\\\"b/c d"] {
+        assert!(secrets.iter().any(|secret| secret == echo), "{echo}");
+    }
+}
+
+#[test]
 fn a_mask_that_cannot_be_matched_is_refused() {
     let home = Home::new();
     home.save_server(
@@ -133,7 +165,7 @@ proptest! {
     #![proptest_config(seeded(300))]
 
     #[test]
-    fn saving_what_was_shown_changes_nothing(words in prop::collection::vec("(--key|token=|://|a:b@|\\?k=|Bearer |\\$\\{env:A|\\$\\{input:|:-|\\}|[ \"'é&x]){0,8}", 1..4)) {
+    fn saving_what_was_shown_changes_nothing(words in prop::collection::vec("(--key|-p|-u|npx|token=|://|a:b@|\\?k=|Bearer |\\$\\{env:A|\\$\\{input:|:-|\\}|[ \"'é&x]){0,8}", 1..4)) {
         let real = Definition::from_row(&json!({ "name": "a", "command": "a", "args": words, "env": { "MY_PATH": words[0] } })).unwrap();
         prop_assert_eq!(real.masked().unmasked(Some(&real)).unwrap(), real);
     }

@@ -160,6 +160,17 @@ fn only_the_store_that_made_the_fallback_clears_it() {
 }
 
 #[test]
+fn a_patch_that_an_editor_is_saving_is_left_alone() {
+    let home = with_profile("");
+    home.save_server(json!({ "name": "a", "command": "a" }));
+    home.app.follow_fallback();
+    assert_eq!(home.read(PATCH), "");
+    home.write(PATCH, TEMPLATE);
+    home.app.follow_fallback();
+    assert!(home.read(PATCH).contains("dsh-smc-fallback"));
+}
+
+#[test]
 fn many_entries_go_at_once_in_any_layout_but_one_whose_anchor_is_used() {
     let [a, b, c] = ["a", "b", "c"].map(|name| entry(name, ""));
     let row = |name| json!({ "name": native::CLIENT, "config": { "serverName": name, "command": "x" } });

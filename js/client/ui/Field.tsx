@@ -1,6 +1,6 @@
 // Form fields with a label that can be seen.
 import { type ComponentProps, useId } from 'react'
-import { TextInput } from '../ui/controls.tsx'
+import { TextInput } from './controls.tsx'
 
 type Props = ComponentProps<typeof TextInput> & { hint?: string; rows?: number }
 
