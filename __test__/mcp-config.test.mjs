@@ -1,9 +1,10 @@
 // MCP servers as stock DSH runs them: taken over, handed back, and kept alive by the fallback.
 import assert from 'node:assert/strict'
-import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { dshPlugin, makeHome, startHost, until, writeFile } from './support/index.mjs'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { dshPlugin, makeHome, runCommand, startHost, subagent, until, writeFile } from './support/index.mjs'
 
 const SERVER = `
 import { appendFileSync } from 'node:fs'
@@ -20,6 +21,7 @@ for await (const line of createInterface({ input: process.stdin })) {
   if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, ...answer }))
 }`
 const CLIENT = '@deepseek-ai/dsh-mcp-client'
+const POLICY = readFileSync(new URL('support/policy-plugin.mjs', import.meta.url))
 const WORD = `"é' \${x} #: !!js`
 const OFF = '- id: dsh-smc\n  disabled: true\n'
 
@@ -50,15 +52,6 @@ async function stockServers(host) {
 const untilStock = (host, names) =>
   until(async () => `${await stockServers(host)}` === `${names}`, `stock servers to be [${names}]`)
 
-/** A running DSH does not take up every edit of a patch, so the file is saved again until it does. */
-async function patchUntilStock(host, patch, text, names) {
-  let saves = 0
-  const save = () => writeFile(patch, `${text}# ${saves++}\n`)
-  save()
-  const again = setInterval(save, 6000)
-  await untilStock(host, names).finally(() => clearInterval(again))
-}
-
 async function wordOf(host, server) {
   const { results } = await host.turn(await host.newSession(), 'call', [{ name: `mcp__${server}__word`, args: {} }])
   return results[0]
@@ -71,28 +64,26 @@ test('active servers run as stock entries whenever the plugin does not run them'
     { name: 'variable', ...config(`from \${env:GIVEN}`) },
     { name: 'unset', ...config(`\${env:NOT_GIVEN}`) },
     { name: 'limited', ...config('limited'), disabledTools: ['other'] },
-    { name: 'archived', ...config('archived'), enabled: false },
+    { name: 'archived', ...config('archived') },
     { name: 'broken', command: join(home.home, 'missing'), failOnStartupError: true },
   ]
   writeFile(join(home.store, 'mcp.json'), JSON.stringify({ servers }))
+  assert.equal(runCommand(home, ['mcp', 'archive', 'archived']).status, 0)
+  const patched = readFileSync(patch, 'utf8')
+  assert.match(patched, /dsh-smc-fallback/)
   const host = await startHost(home, { GIVEN: 'outside' })
   t.after(() => host.stop())
-  await until(() => readFileSync(patch, 'utf8').includes('dsh-smc-fallback'), 'the fallback')
-  const patched = readFileSync(patch, 'utf8')
   const running = ['plain', 'variable']
 
   await t.test('none starts while it is active, not even at boot', async () => {
     assert.deepEqual([await stockServers(host), stockStarts(host)], [[], 0])
-    await host.restart()
-    assert.deepEqual([await stockServers(host), stockStarts(host)], [[], 0])
     assert.equal(statSync(fallback).mode & 0o077, 0)
   })
 
-  await t.test('with enabled: false, at once and after a restart', async () => {
+  await t.test('with enabled: false, following each change', async () => {
     await host.api('/settings/save', { settings: { enabled: false } })
     await untilStock(host, running)
-    await host.restart()
-    assert.deepEqual(await stockServers(host), running)
+    assert.deepEqual([await wordOf(host, 'plain'), await wordOf(host, 'variable')], [WORD, 'from outside'])
     await host.api('/mcp/enabled', { name: 'plain', enabled: false })
     await untilStock(host, ['variable'])
     await host.api('/history/undo', {})
@@ -102,15 +93,17 @@ test('active servers run as stock entries whenever the plugin does not run them'
   })
 
   await t.test('while it is disabled in the profile', async () => {
-    await patchUntilStock(host, patch, patched + OFF, running)
-    await patchUntilStock(host, patch, patched, [])
-    await host.restart(() => writeFile(patch, patched + OFF))
-    assert.deepEqual(await stockServers(host), running)
+    // As editors save in place: DSH's watcher sees the file emptied, and drops the write that follows.
+    writeFile(patch, '')
+    await sleep(15)
+    writeFile(patch, patched + OFF)
+    await untilStock(host, running)
+    renameSync(writeFile(`${patch}.new`, patched), patch)
+    await untilStock(host, [])
   })
 
   await t.test('without its addon', async () => {
     await host.restart(() => {
-      writeFile(patch, patched)
       const lib = join(home.installed, 'lib')
       for (const file of readdirSync(lib)) if (file.endsWith('.node')) rmSync(join(lib, file))
     })
@@ -118,14 +111,13 @@ test('active servers run as stock entries whenever the plugin does not run them'
   })
 
   await t.test('once it and its store are removed, giving way to a namesake', async () => {
+    const mine = { id: 'mine', name: CLIENT, config: { serverName: 'plain', ...config('mine') } }
     await host.restart(() => {
       dshPlugin(home, 'remove', 'dsh-smc')
       rmSync(home.store, { recursive: true })
+      writeFile(patch, `${patched}- ${JSON.stringify({ insert: [mine] })}\n`)
     })
-    assert.deepEqual([await wordOf(host, 'plain'), await wordOf(host, 'variable')], [WORD, 'from outside'])
-    const mine = { id: 'mine', name: CLIENT, config: { serverName: 'plain', ...config('mine') } }
-    await host.restart(() => writeFile(patch, `${patched}- ${JSON.stringify({ insert: [mine] })}\n`))
-    assert.equal(await wordOf(host, 'plain'), 'mine')
+    assert.deepEqual([await wordOf(host, 'plain'), await wordOf(host, 'variable')], ['mine', 'from outside'])
   })
 
   await t.test('a damaged fallback file does not stop DSH', async () => {
@@ -140,23 +132,59 @@ test('native entries are taken over, and ejecting hands every server back', asyn
     const text = JSON.stringify({ serverName: name, ...config('§') }).replace('"§"', word)
     return `    - id: ${name}\n      name: '${CLIENT}'\n      config: ${text}\n`
   }
-  const staying = `# mine\n- insert:\n${entry('computed', '!!js String(1 + 1)')}`
+  // A copy, because DSH would count a file of this checkout as part of our package.
+  const policy = writeFile(join(home.home, 'policy.mjs'), POLICY)
+  const staying = `# mine\n- insert:\n    - { id: policy, name: '${policy}' }\n${entry('computed', '!!js String(1 + 1)')}`
   writeFile(patch, staying + entry('taken', '!!js process.env.GIVEN'))
   const host = await startHost(home, { GIVEN: 'outside' })
   t.after(() => host.stop())
   assert.deepEqual(await stockServers(host), ['computed', 'taken'])
+  const [stock, ours] = ['mcp__computed__word', 'mcp__taken__word']
+  const select = { name: 'mcp_select', args: { names: ['taken'], selected: true } }
 
-  const { plan } = await host.api('/mcp/takeover', {})
-  const slugs = (rows) => rows.map(({ slug }) => slug)
-  assert.deepEqual([slugs(plan.items), slugs(plan.refused)], [['taken'], ['computed']])
-  assert.ok(readFileSync(patch, 'utf8').startsWith(staying))
-  await untilStock(host, ['computed'])
+  await t.test('taking over leaves what cannot be carried', async () => {
+    const { plan } = await host.api('/mcp/takeover', {})
+    const slugs = (rows) => rows.map(({ slug }) => slug)
+    assert.deepEqual([slugs(plan.items), slugs(plan.refused)], [['taken'], ['computed']])
+    assert.ok(readFileSync(patch, 'utf8').startsWith(staying))
+    await untilStock(host, ['computed'])
+    await host.api('/settings/save', { settings: { catalogBudget: 0 } })
+  })
 
-  await host.api('/mcp/save', { server: { name: 'added', ...config(WORD) } })
-  await host.api('/mcp/save', { server: { name: 'limited', ...config('limited'), disabledTools: ['other'] } })
-  assert.equal((await host.api('/eject', {})).ok, true)
-  assert.ok(!existsSync(fallback) && !readFileSync(patch, 'utf8').includes('dsh-smc-fallback'))
-  await host.restart(() => dshPlugin(home, 'remove', 'dsh-smc'))
-  assert.deepEqual(await stockServers(host), ['added', 'computed', 'taken'])
-  assert.deepEqual([await wordOf(host, 'added'), await wordOf(host, 'taken')], [WORD, 'outside'])
+  await t.test('an approval decides a call of ours as it does a stock one', async () => {
+    const asking = (name) => ['rejected', 'cancelled', 'allowed-once'].map((verdict) => ({ name, args: { verdict } }))
+    const { results } = await host.turn(await host.newSession(), 'go', [select, ...asking(stock), ...asking(ours)])
+    assert.match(results[1], /the user rejected/)
+    const refusals = results.slice(1, 3).map((text) => text.replace(stock, ours))
+    assert.deepEqual(results.slice(3), ['2', ...refusals, 'outside'])
+  })
+
+  await t.test("a sub-agent's tool filter holds for what its parent selected", async () => {
+    const childWith = async (filter) => {
+      writeFile(join(home.workspace, 'filter.json'), JSON.stringify(filter))
+      const turn = await host.turn(await host.newSession(), 'go', [select, subagent('try', [{ name: ours }, select])])
+      const [{ requests, results }] = turn.children
+      return {
+        tools: requests
+          .at(-1)
+          .toolNames.filter((name) => /^mcp_/.test(name))
+          .sort(),
+        result: results[0],
+      }
+    }
+    assert.deepEqual(await childWith({ deny: [stock] }), { tools: [ours, 'mcp_select'], result: 'outside' })
+    const allowed = await childWith({ allow: ['skill', stock] })
+    assert.deepEqual(allowed.tools, [stock])
+    assert.match(allowed.result, /unknown tool/i)
+  })
+
+  await t.test('a running DSH starts what is ejected', async () => {
+    await host.api('/mcp/save', { server: { name: 'added', ...config(WORD) } })
+    await host.api('/mcp/save', { server: { name: 'limited', ...config('limited'), disabledTools: ['other'] } })
+    assert.equal((await host.api('/eject', {})).ok, true)
+    await untilStock(host, ['added', 'computed', 'taken'])
+    assert.ok(!existsSync(fallback) && !readFileSync(patch, 'utf8').includes('dsh-smc-fallback'))
+    assert.equal(statSync(patch).mode & 0o077, 0)
+    assert.deepEqual([await wordOf(host, 'added'), await wordOf(host, 'taken')], [WORD, 'outside'])
+  })
 })

@@ -1,12 +1,15 @@
 // MCP servers on demand: real servers over both transports, and servers that misbehave.
 import assert from 'node:assert/strict'
+import { execFile } from 'node:child_process'
 import { once } from 'node:events'
-import { existsSync, readFileSync } from 'node:fs'
-import { createServer } from 'node:net'
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs'
+import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { after, before, test } from 'node:test'
 import { fileURLToPath } from 'node:url'
 import {
+  API,
+  environmentOf,
   IS_OLDEST_DSH,
   makeHome,
   startHost,
@@ -16,6 +19,7 @@ import {
   writeFile,
   writeSkill,
 } from './support/index.mjs'
+import { ROUTES } from './support/routes.mjs'
 
 const EVERYTHING = fileURLToPath(import.meta.resolve('@modelcontextprotocol/server-everything/dist/index.js'))
 const MOODY = fileURLToPath(import.meta.resolve('./support/moody-server.mjs'))
@@ -36,6 +40,18 @@ const isAlive = (pid) => existsSync(`/proc/${pid}`) && !/\) Z /.test(readFileSyn
 const alive = (name) =>
   existsSync(pidFile(name)) ? readFileSync(pidFile(name), 'utf8').split('\n').filter(Number).filter(isAlive) : []
 const gone = (name) => until(() => alive(name).length === 0, `every process of ${name} to end`)
+
+/** Not `runCommand`, which would hold up the servers that run in this process. */
+const command = (...args) =>
+  new Promise((resolve) => {
+    const [script, options] = [
+      join(home.installed, 'bin/dsh-smc.js'),
+      { cwd: home.workspace, env: environmentOf(home) },
+    ]
+    execFile(process.execPath, [script, ...args], options, (error, stdout, stderr) =>
+      resolve({ status: error?.code ?? 0, text: stdout + stderr }),
+    )
+  })
 
 let host
 const row = async (name, query = '') => (await host.api(`/mcp${query}`)).servers.find((server) => server.name === name)
@@ -93,7 +109,8 @@ test('a real server over budget is found, selected and called, per conversation'
   assert.equal(JSON.parse(results[0]).tools[0].name, 'mcp__everything__get-sum')
   assert.match(results[1], /Not ready: the MCP server linear is not defined.*mcp_select\({"names":\["everything"\]/s)
   assert.match(results[3], /is 5/)
-  assert.match(JSON.stringify(requests[5].body.messages), /"type":"image(_url)?"|does not declare image input/)
+  assert.deepEqual([requests[4].images.length, requests[5].images.length], [0, 1])
+  assert.match(requests[5].images[0].toString('latin1'), /^(.PNG|RIFF....WEBP)/s)
   assert.match(results[5], /unknown tool/i)
   assert.match(JSON.stringify(requests.at(-1).body), /Background subagent/)
   assert.ok(!(await host.turn(await host.newSession(), 'hi')).requests[0].toolNames.join().includes('mcp__'))
@@ -151,6 +168,7 @@ test('streamable HTTP', async (t) => {
     call('mcp__web__echo', { message: 'hi' }),
   ])
   assert.equal(turn.results[1], 'Echo: hi')
+  assert.match((await command('mcp', 'test', 'web')).text, /^Connected: .*^echo /ms)
   await host.api('/mcp/delete', { name: 'web' })
 })
 
@@ -200,7 +218,84 @@ test('a failing server changes only its own status, and shows its stderr without
   const { results } = await host.turn(await host.newSession(), 'go', [select(['broken'])])
   assert.match(results[0], /did not start.*cannot sign in with \*\*\*/s)
   assert.equal((await row('small')).status, 'running')
-  assert.ok(!(JSON.stringify(await host.api('/mcp')) + host.log()).includes(SECRET))
+})
+
+test("the command shows a running DSH's connections, and has it reconnect", async () => {
+  assert.match((await command('mcp', 'list')).text, /^small +active, running .*^broken +active, failed /ms)
+  assert.match((await command('mcp', 'show', 'broken')).text, /cannot sign in with \*\*\*/)
+  const live = alive('small')
+  const [small, broken] = await Promise.all(['small', 'broken'].map((name) => command('mcp', 'reconnect', name)))
+  assert.deepEqual([small.status, broken.status], [0, 4])
+  assert.match(small.text, /^Connected: /)
+  await until(() => !live.some(isAlive), 'the old process to end')
+  assert.equal((await row('small')).status, 'running')
+})
+
+/** Below `folder`, as far as another user could get. */
+function filesOpenToOthers(folder) {
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(folder, entry.name)
+    if (entry.isSymbolicLink() || entry.name === 'node_modules' || (statSync(path).mode & 0o055) === 0) return []
+    return entry.isDirectory() ? filesOpenToOthers(path) : [path]
+  })
+}
+
+test('a planted secret shows in no answer, event, log, preview or file that others can read', async (t) => {
+  const echo = createServer(({ url, headers }, response) => {
+    const login = Buffer.from(headers.authorization?.split(' ')[1] ?? '', 'base64')
+    response.writeHead(500, { 'content-type': 'text/plain' }).end(`no ${url} for ${headers['x-key']} ${login}`)
+  }).listen(0, '127.0.0.1')
+  t.after(() => echo.close().closeAllConnections())
+  await once(echo, 'listening')
+  const address = `127.0.0.1:${echo.address().port}`
+  const planted = (place) => `${SECRET}-${place}`
+  const seen = []
+  const listening = new AbortController()
+  const { body } = await host.request(`${API}/events`, undefined, { signal: listening.signal })
+  const events = new WritableStream({ write: (chunk) => void seen.push(Buffer.from(chunk).toString()) })
+  body.pipeTo(events).catch(() => {})
+  t.after(() => listening.abort())
+
+  const crashing = { MOOD: 'crash', API_TOKEN: `${planted('env')}"\nmore` }
+  const servers = [
+    moody('argument', crashing, '-p', planted('flag'), `pg://me:${planted('login')}@db`),
+    { name: 'header', url: `http://${address}/mcp?key=${planted('query')}`, headers: { 'X-Key': planted('header') } },
+    { name: 'login', url: `http://me:${planted('url')}@${address}/mcp` },
+    moody('boastful', { LABEL: planted('description') }),
+  ]
+  const ask = async (route, input) => {
+    const answer = await host.api(route, input)
+    seen.push(JSON.stringify(answer))
+    return answer
+  }
+  const tell = async (...args) => seen.push((await command(...args)).text)
+  await ask('/mcp/import', { text: JSON.stringify({ servers }), dryRun: true })
+  await Promise.all(
+    servers.map(async (server) => {
+      await ask('/mcp/save', { server, dryRun: true })
+      assert.ok((await ask('/mcp/save', { server })).ok)
+      await Promise.all([ask('/mcp/reconnect', { name: server.name }), tell('mcp', 'test', server.name)])
+      await tell('mcp', 'show', server.name)
+    }),
+  )
+  assert.match(seen.join(), /no \/mcp\?key=\*\*\* for \*\*\*/)
+  await ask('/mcp/test', { server: servers[1] })
+  await ask('/mcp/save', { server: { ...servers[1], name: 'shared' }, cwd: home.workspace, level: 'project' })
+  const source = `http://me:${planted('git')}@${address}/skills.git`
+  assert.equal((await ask('/skills/install', { source })).ok, false)
+  await Promise.all([tell('add', source), tell('doctor'), tell('history'), tell('mcp', 'export')])
+  await ask('/mcp/export', { format: 'yaml' })
+  for (const route of ['/eject', '/history/undo']) await ask(route, { dryRun: true })
+  for (const { path, method } of ROUTES) {
+    if (method === 'GET' && path !== '/events') await ask(`${path}?cwd=${encodeURIComponent(home.workspace)}`)
+  }
+  const calls = [...servers.map(({ name }) => select([name])), call('skill_query', { query: 'count', kind: 'mcp' })]
+  seen.push(JSON.stringify((await host.turn(await host.newSession(), 'go', calls)).requests.at(-1).body))
+
+  assert.ok(seen.some((text) => text.startsWith('data: ')))
+  for (const text of [...seen, host.log()]) assert.ok(!text.includes(SECRET), text)
+  for (const path of filesOpenToOthers(home.home)) assert.ok(!readFileSync(path).includes(SECRET), path)
+  for (const { name } of servers) await host.api('/mcp/delete', { name })
 })
 
 test('a test uses the edited definition beside the live server, and has a time limit', async () => {
@@ -238,4 +333,19 @@ test('a pinned server always runs, and nothing outlives a killed DSH', async () 
   assert.equal(alive('pinned').length, 3)
   await host.stop('SIGKILL')
   await Promise.all(['pinned', 'small', 'own'].map(gone))
+})
+
+test('with no DSH running, the command tests a server itself and leaves no process', async () => {
+  assert.match((await command('mcp', 'list')).text, /^pinned +pinned +user/m)
+  const asked = [
+    ['test', 'small'],
+    ['test', 'broken'],
+    ['reconnect', 'small'],
+  ]
+  const [small, broken, reconnect] = await Promise.all(asked.map((args) => command('mcp', ...args)))
+  assert.deepEqual([small.status, broken.status, reconnect.status], [0, 4, 4])
+  assert.match(small.text, /^count +\d+ tokens +Does count/m)
+  assert.match(broken.text, /cannot sign in with \*\*\*/)
+  assert.match(reconnect.text, /no running DSH/)
+  await gone('small')
 })

@@ -4,6 +4,7 @@ import { readdirSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { API, dshPlugin, installPlugin, makeHome, startHost, until, writeFile, writeSkill } from './support/index.mjs'
+import { ROUTES } from './support/routes.mjs'
 
 const loadTide = [{ name: 'skill', args: { name: 'tide' } }]
 const STOCK = /A skill is a reusable set/
@@ -45,8 +46,13 @@ test('from stock DSH to the plugin and back', async (t) => {
   })
 
   await t.test('no route answers without the sign-in', async () => {
-    for (const [route, method] of [['/skills'], ['/status'], ['/events'], ['/settings/save', 'POST']]) {
-      assert.equal((await fetch(host.url + API + route, { method })).status, 401, route)
+    const forged = host.cookie.replace(/=[^;]*/g, '=forged')
+    for (const { path, method } of ROUTES) {
+      for (const headers of [{}, { cookie: forged }]) {
+        assert.equal((await fetch(host.url + API + path, { method, headers })).status, 401, path)
+      }
+      // A link or an image on another site can make a signed-in browser send a GET.
+      if (method === 'POST') assert.match(`${(await host.request(API + path)).status}`, /^40[45]$/, path)
     }
     const refused = await host.api('/skills/read', { path: join(home.dshHome, 'cordis.patch.yml') })
     assert.deepEqual([refused.status, refused.code], [404, 'unknown-skill'])

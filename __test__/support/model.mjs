@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { json } from 'node:stream/consumers'
-import { chatCompletions, messages, textOf } from './wire.mjs'
+import { chatCompletions, imagesIn, messages, textOf } from './wire.mjs'
 
 /** One agent's part in a turn: each request is answered with its next call, and the last with plain text. */
 class Script {
@@ -74,6 +74,7 @@ export async function startModel() {
       toolNames: body.tools?.map((tool) => tool.name ?? tool.function.name),
       text: [body.system, ...body.messages.map(({ content }) => content)].map(textOf).join('\n'),
       results: results.map(([, text]) => text),
+      images: imagesIn(body.messages),
     }
     const call = await script?.answer(request, results)
     res.writeHead(200, { 'content-type': 'text/event-stream' }).end(wire.reply(call))

@@ -9,7 +9,7 @@ const logPid = (pid) => PIDS && appendFileSync(PIDS, `${pid}\n`)
 const send = (message) => console.log(JSON.stringify({ jsonrpc: '2.0', ...message }))
 logPid(process.pid)
 if (MOOD === 'crash') {
-  console.error(`cannot sign in with ${API_TOKEN}`)
+  console.error('cannot sign in with', API_TOKEN, ...process.argv.slice(2))
   process.exit(3)
 }
 if (MOOD === 'hang') await new Promise(() => setInterval(() => {}, 1000))
@@ -45,7 +45,11 @@ const methods = {
     serverInfo: { name: 'moody', version: '1.0.0' },
   }),
   'tools/list': () => ({
-    tools: Object.keys(tools).map((name) => ({ name, description: `Does ${name}`, inputSchema: { type: 'object' } })),
+    tools: Object.keys(tools).map((name) => ({
+      name,
+      description: `Does ${name} for ${LABEL}`,
+      inputSchema: { type: 'object' },
+    })),
   }),
   'tools/call': ({ name }) => ({ content: [{ type: 'text', text: tools[name]() }] }),
 }

@@ -11,6 +11,14 @@ export function textOf(content) {
     .join('')
 }
 
+/** The bytes of each inline image in these messages or blocks, in either format. */
+export function imagesIn(items) {
+  return items.flatMap(({ content, source, image_url }) => {
+    const base64 = source?.data ?? image_url?.url.split(',')[1]
+    return base64 ? [Buffer.from(base64, 'base64')] : imagesIn(blocks(content))
+  })
+}
+
 export const chatCompletions = {
   results: ({ messages }) =>
     messages.filter(({ role }) => role === 'tool').map((message) => [message.tool_call_id, textOf(message.content)]),
