@@ -10,7 +10,7 @@ use serde_json::Value;
 
 /// Why the text was refused. A misplaced value is not quoted back, because it may be a secret.
 pub fn cause(error: &serde_json::Error) -> String {
-    let cause = error.to_string();
+    let cause = error.to_string().replace("expected u32", "expected a whole number");
     match cause.rsplit_once(", expected ") {
         Some((_, expected)) if error.is_data() => format!("expected {expected}"),
         _ => cause,

@@ -35,13 +35,20 @@ pub struct Registration {
 }
 
 impl Registry {
-    /// The folder or flat file of each registered skill. A `native` row only remembers a slug.
-    pub fn places(&self) -> impl Iterator<Item = PathBuf> {
-        self.entries.iter().filter(|row| row.origin != "native").map(|row| match row.path.parent() {
-            Some(folder) if row.path.ends_with("SKILL.md") || row.path.ends_with("DESCRIPTION.md") => folder.to_owned(),
-            _ => row.path.clone(),
-        })
+    /// A `native` row only remembers a slug.
+    pub fn registered(&self) -> impl Iterator<Item = &Registration> {
+        self.entries.iter().filter(|row| row.origin != "native")
     }
+
+    /// The folder or flat file of each registered skill.
+    pub fn places(&self) -> impl Iterator<Item = PathBuf> {
+        self.registered().map(|row| entry_of(&row.path).to_owned())
+    }
+}
+
+/// People also name a skill by its Markdown file.
+pub fn entry_of(path: &Path) -> &Path {
+    path.parent().filter(|_| path.ends_with("SKILL.md") || path.ends_with("DESCRIPTION.md")).unwrap_or(path)
 }
 
 /// `skills/index.json`: where stored skills came from. A folder with no row is a stored skill too.

@@ -38,6 +38,7 @@ pub fn parse<'a, T>(
 }
 
 pub fn broken(path: &Path, error: &serde_json::Error) -> Error {
-    let message = format!("{}. The file is left as it is; mend it or move it away", json::cause(error));
+    let what = if error.is_data() { "a value is wrong or missing" } else { "this is not valid JSON" };
+    let message = format!("{what}: {}. The file is left as it is; mend it or move it away", json::cause(error));
     Error::conflict("broken-record", message).at(path).on_line(error.line())
 }

@@ -52,10 +52,11 @@ pub struct Verified {
 }
 
 pub fn verify(app: &App, request: Verify) -> Result<Verified> {
-    app.library.suspect_everything();
-    let skill = app.skill(&request.viewer.offer(app).snapshot, &request.slug)?;
-    let mut links = audit::audit(&app.layout)?;
-    links.retain(|link| skill.links.contains(&link.path) || skill.ids().any(|id| link.slug.as_deref() == Some(id)));
+    let find = || app.skill(&request.viewer.offer(app).snapshot, &request.slug);
+    let Skill { found, links, .. } = find()?;
+    app.library.suspect(links.into_iter().chain([found.file()]));
+    let skill = find()?;
+    let links = audit::audit_skill(app, &skill)?;
     Ok(Verified { slug: skill.slug.to_string(), linked: skill.linked, group: skill.group, links })
 }
 

@@ -93,7 +93,7 @@ impl SkillChange {
                 Ok(skill) => skills.push(skill),
                 Err(unknown) => draft.attempt(slug, |draft| {
                     let registry = app.library.registry.strict()?;
-                    let row = registry.entries.iter().find(|row| row.slug == *slug && row.origin != "native");
+                    let row = registry.registered().find(|row| row.slug == *slug);
                     register::forget(draft, row.filter(|_| matches!(action, "unregister" | "delete")).ok_or(unknown)?)
                 }),
             }

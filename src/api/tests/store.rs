@@ -121,7 +121,7 @@ fn a_bad_request_names_its_field() {
     let home = Home::new();
     let answer = api::call(&home.app, "/settings/save", r#"{"settings": {"catalogBudget": "lots"}}"#);
     assert_eq!(answer.status, 400);
-    assert!(answer.body.contains("settings.catalogBudget: expected u32"), "{}", answer.body);
+    assert!(answer.body.contains("settings.catalogBudget: expected a whole number"), "{}", answer.body);
 }
 
 #[test]

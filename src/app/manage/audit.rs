@@ -15,8 +15,10 @@ use crate::error::{Error, Result};
 use crate::skills::ledger::{Ledger, Link, Links};
 use crate::skills::library::Library;
 use crate::skills::scan;
+use crate::skills::skill::Skill;
 use crate::store::journal::Step;
 use crate::store::layout::Layout;
+use crate::store::marks::Marks;
 use crate::sys::links;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -54,12 +56,28 @@ fn state_of(link: &Link) -> LinkState {
 
 /// Our links, then the others in DSH's user root.
 pub fn audit(layout: &Layout) -> Result<Vec<LinkReport>> {
-    let marks = Library::new(layout).marks.get();
+    let links = scan::list(&layout.user_skills())?.into_iter().filter(|place| place.real.is_none());
+    audit_some(layout, &Library::new(layout).marks.get(), |_| true, links.map(|place| place.path))
+}
+
+/// The same, for the links to one skill.
+pub fn audit_skill(app: &App, skill: &Skill) -> Result<Vec<LinkReport>> {
+    let is_its = |link: &Link| skill.links.contains(&link.link_path) || skill.ids().any(|id| link.slug == id);
+    let root = app.layout.user_skills();
+    let in_root = skill.links.iter().filter(|path| path.parent() == Some(&root)).cloned();
+    audit_some(&app.layout, &app.library.marks.get(), is_its, in_root)
+}
+
+fn audit_some(
+    layout: &Layout,
+    marks: &Marks,
+    is_wanted: impl Fn(&Link) -> bool,
+    in_root: impl Iterator<Item = PathBuf>,
+) -> Result<Vec<LinkReport>> {
     let mut rows = Links::read(&layout.store)?.links;
-    rows.retain(|link| !is_resting(link, &marks.off));
+    rows.retain(|link| is_wanted(link) && !is_resting(link, &marks.off));
     let ours: HashSet<&Path> = rows.iter().map(|link| &*link.link_path).collect();
-    let others = scan::list(&layout.user_skills())?.into_iter().filter(|place| !ours.contains(&*place.path));
-    let untracked = others.filter_map(|scan::Place { path, .. }| {
+    let untracked = in_root.filter(|path| !ours.contains(&**path)).filter_map(|path| {
         let state = if path.exists() { LinkState::Untracked } else { LinkState::Dangling };
         Some(LinkReport { target: links::target(&path)?, path, state, slug: None })
     });

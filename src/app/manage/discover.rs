@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
+pub use crate::skills::ledger::entry_of;
 use crate::skills::scan::{self, Scan};
 use crate::store::layout::Environment;
 
@@ -36,9 +37,4 @@ pub fn scan_folder(path: &Path) -> Result<Scan> {
         all.problems.extend(found.problems);
     }
     Ok(all)
-}
-
-/// People also name a skill by its Markdown file.
-pub fn entry_of(path: &Path) -> &Path {
-    path.parent().filter(|_| path.ends_with("SKILL.md") || path.ends_with("DESCRIPTION.md")).unwrap_or(path)
 }

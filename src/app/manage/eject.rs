@@ -19,10 +19,10 @@ use crate::store::journal::Step;
 use crate::store::layout::Layout;
 
 /// Each feature that keeps something of the user's in the store adds its way out here. They make one change.
-const WAYS_OUT: &[fn(&mut Draft) -> Result<()>] = &[skills, takeover::hand_back, trash];
-
 pub fn eject(draft: &mut Draft) -> Result<()> {
-    WAYS_OUT.iter().try_for_each(|way_out| way_out(draft))
+    skills(draft)?;
+    takeover::hand_back(draft)?;
+    trash(draft)
 }
 
 /// Where skills that are off go. DSH does not read it.

@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 use serde_json::{Map, json};
 
-use super::discover::entry_of;
 use super::draft::{Draft, place_in};
 use super::outcome::{Item, Verb};
 use crate::error::{Error, Result};
-use crate::skills::ledger::{Ledger, Registration, Registry};
+use crate::skills::ledger::{Ledger, Registration, Registry, entry_of};
 use crate::skills::scan::{self, Found, Kind};
 use crate::skills::skill::{Group, Skill};
 use crate::store::journal::refusal;
@@ -93,7 +92,7 @@ pub fn forget(draft: &mut Draft, row: &Registration) -> Result<Item> {
 
 /// Each registration, with why its skill cannot be read, if it cannot.
 pub fn check(registry: &Registry) -> impl Iterator<Item = (&Registration, Option<Error>)> {
-    registry.entries.iter().filter(|row| row.origin != "native").map(|row| {
+    registry.registered().map(|row| {
         let scan = scan::scan(entry_of(&row.path));
         let none = || refusal::missing(&row.path);
         (row, scan.skills.is_empty().then(|| scan.problems.first().cloned().unwrap_or_else(none)))

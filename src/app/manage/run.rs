@@ -1,5 +1,6 @@
 //! The one way to change the library: lock, recover, plan, apply.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -9,14 +10,14 @@ use super::outcome::{Item, Outcome, Summary, Verb};
 use crate::app::App;
 use crate::app::events::Event;
 use crate::error::Result;
-use crate::store::journal::{Change, Journal, Plan, Step};
+use crate::store::journal::{Change, Journal, Plan};
 use crate::store::lock::Lock;
-use crate::sys::files;
+use crate::sys::{files, links};
 
 const INSTRUCTIONS: &str = include_str!("instructions.txt");
 pub(super) const INSTRUCTIONS_FILE: &str = "HOW-TO-RECOVER.txt";
-/// Shorter work is over before a bar could show.
-const OPERATIONS_WORTH_A_BAR: usize = 100;
+/// Shorter work is over before a bar could show, and is looked at again path by path.
+const MANY_OPERATIONS: usize = 100;
 
 impl App {
     pub fn journal(&self) -> Journal {
@@ -32,14 +33,14 @@ impl App {
         })
     }
 
-    /// A change that concerns one thing.
+    /// A quick change that concerns one thing.
     pub fn change_one(
         &self,
         action: &str,
         dry_run: bool,
         plan_one: impl FnOnce(&mut Draft) -> Result<Item>,
     ) -> Result<Outcome> {
-        self.change(action, dry_run, |draft| plan_one(draft).map(|item| draft.add(item)))
+        self.change_quickly(action, dry_run, |draft| plan_one(draft).map(|item| draft.add(item)))
     }
 
     /// As `change`, without first comparing every skill with its file. For changes that move no skill.
@@ -75,7 +76,7 @@ impl App {
             None
         } else {
             let undone = journal.undo(&target, Timestamp::now(), &self.progress("undo"));
-            self.library.suspect_everything();
+            self.look_again(&undone);
             self.keep_fallback();
             undone?.map(|change| change.id)
         };
@@ -87,16 +88,24 @@ impl App {
     /// The caller holds the lock of the journal's store.
     pub(super) fn apply(&self, journal: &Journal, plan: &Plan) -> Result<Option<Change>> {
         let applied = journal.apply(plan, Timestamp::now(), &self.progress(&plan.action));
-        for step in &plan.steps {
-            match step {
-                Step::Link { path, .. } | Step::Unlink { path, .. } => self.library.suspect([path.clone()]),
-                _ => self.library.suspect_everything(),
-            }
-        }
+        self.look_again(&applied);
         if let Err(problem) = self.leave_instructions() {
             self.report(problem);
         }
         applied
+    }
+
+    /// Has the next reader see what a change did.
+    fn look_again(&self, applied: &Result<Option<Change>>) {
+        // Links from anywhere may lead to the skills inside such a folder.
+        let holds_skills = |path: &PathBuf| path.is_dir() && !path.join("SKILL.md").exists();
+        match applied {
+            Ok(None) => {}
+            Ok(Some(Change { places, .. })) if places.len() < MANY_OPERATIONS && !places.iter().any(holds_skills) => {
+                self.library.suspect(places.iter().flat_map(|path| [links::real_place(path), path.clone()]));
+            }
+            _ => self.library.suspect_everything(),
+        }
     }
 
     /// Another process may have died in the middle of a change. That is reverted first, or it would later be
@@ -148,7 +157,7 @@ impl App {
     /// Emits at most one event for each percent.
     pub fn progress(&self, task: &str) -> impl Fn(usize, usize) {
         move |done, total| {
-            if total >= OPERATIONS_WORTH_A_BAR && (done == total || done.is_multiple_of(total.div_ceil(100))) {
+            if total >= MANY_OPERATIONS && (done == total || done.is_multiple_of(total.div_ceil(100))) {
                 self.events.emit(Event::Progress { task: task.to_owned(), done, total });
             }
         }

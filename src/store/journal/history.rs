@@ -35,6 +35,9 @@ pub struct Change {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub undoes: Option<String>,
     pub undone: bool,
+    /// Where it moved, linked or wrote files, records aside. Known only to whoever has just applied it.
+    #[serde(skip)]
+    pub places: Vec<PathBuf>,
 }
 
 /// The ids in `history/`, oldest first.

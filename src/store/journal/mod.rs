@@ -63,6 +63,7 @@ impl Journal {
             count: plan.subjects.len(),
             undoes: None,
             undone: false,
+            places: Vec::new(),
         };
         self.commit(change, progress, |compiler| compiler.plan(plan))
     }
@@ -126,9 +127,10 @@ impl Journal {
         if compiler.ops.is_empty() && change.undoes.is_none() {
             return Ok(None);
         }
+        let places = compiler.ops.iter().flat_map(Op::places).map(Path::to_owned).collect();
         Run::apply(self, compiler, &change, progress)?;
         self.prune(&listing);
-        Ok(Some(change))
+        Ok(Some(Change { places, ..change }))
     }
 }
 

@@ -84,6 +84,13 @@ impl Op {
         }
     }
 
+    pub fn places(&self) -> Vec<&Path> {
+        match self {
+            Self::Link { path, .. } | Self::Unlink { path, .. } | Self::Replace { path, .. } => vec![path],
+            _ => self.ends().map_or_else(Vec::new, |(from, to)| vec![from, to]),
+        }
+    }
+
     /// `tag` names this operation's temporary files. After a failure, `settle` clears them.
     pub fn perform(&self, tag: &str) -> Result<()> {
         match self {

@@ -30,6 +30,23 @@ fn a_skill_that_uses_files_outside_itself_is_not_adopted() {
 }
 
 #[test]
+fn a_change_shows_at_once_through_a_linked_root_and_through_links_of_the_users() {
+    let home = Home::new();
+    home.skill("dotfiles/skills/a", "a", "A");
+    home.write("dotfiles/skills/box/DESCRIPTION.md", "Holds one");
+    home.skill("dotfiles/skills/box/deep/b", "b", "B");
+    link(&home, ".dsh/skills", "dotfiles/skills");
+    link(&home, ".agents/skills/a", "dotfiles/skills/a");
+    link(&home, ".agents/skills/b", "dotfiles/skills/box/deep/b");
+    for (operation, slug) in [("/skills/migrate", "a"), ("/skills/delete", "box"), ("/history/undo", "")] {
+        on(&home, operation, slug);
+        let shown = home.call("/skills", json!({}));
+        home.app.library.suspect_everything();
+        assert_eq!(shown, home.call("/skills", json!({})), "{operation}");
+    }
+}
+
+#[test]
 fn a_deleted_skill_takes_its_marks_along_and_brings_them_back() {
     let home = Home::new();
     home.skill(".dsh/skills/t", "t", "Old");
