@@ -10,11 +10,14 @@ import { DSH_VERSIONS, pathWithDsh } from './lib/dsh.mjs'
 import { ROOT } from './lib/project.mjs'
 
 /** These start first, so that no core waits for one of them at the end. */
-const LONGEST = ['mcp-config', 'mcp', 'page', 'manage', 'bridge', 'package-git'].map((name) => `${name}.test.mjs`)
+const LONGEST = ['mcp-config', 'mcp', 'page', 'manage', 'bridge', 'package-git', 'package-release']
 
 function allFiles() {
   const files = readdirSync(join(ROOT, '__test__'), { recursive: true }).filter((file) => file.endsWith('.test.mjs'))
-  const ordered = new Set([...LONGEST.filter((file) => files.includes(file)), ...files])
+  const ordered = new Set([
+    ...LONGEST.map((name) => `${name}.test.mjs`).filter((file) => files.includes(file)),
+    ...files,
+  ])
   return [...ordered].map((file) => join('__test__', file))
 }
 
