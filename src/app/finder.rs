@@ -1,11 +1,13 @@
 //! Gives each offer its search index, derived from the last one so that only what changed is read.
 
+use std::io;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+use bytes::Bytes;
 use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -22,7 +24,7 @@ use crate::skills::skill::Skill;
 use crate::skills::snapshot::Snapshot;
 use crate::store::contexts::DEFAULT_ID;
 use crate::store::layout::Layout;
-use crate::sys::files;
+use crate::sys::{files, mapped};
 
 /// Fewer new documents than this are read again at the next start sooner than the index is saved.
 const WORTH_SAVING: usize = 50;
@@ -145,18 +147,10 @@ impl Finder {
         Some(self.find_or_build(&mut *self.kept.try_lock_for(patience)?, offer))
     }
 
-    /// Reads what a search needs besides the library, for a process that has the library still to read.
+    /// Reads what a search needs besides the library, for a command that has the library still to read.
     pub fn warm_up(&self) {
-        self.newest(&mut self.kept.lock());
+        newest(&mut self.kept.lock(), || mapped::read(&self.file));
         search::warm_up();
-    }
-
-    fn newest(&self, kept: &mut Vec<Kept>) -> Index {
-        if kept.is_empty() {
-            let index = std::fs::read(&self.file).ok().and_then(|bytes| Index::from_bytes(&bytes)).unwrap_or_default();
-            kept.push(Kept { snapshot: Weak::new(), toolbox: 0, index });
-        }
-        kept[kept.len() - 1].index.clone()
     }
 
     fn find_or_build(&self, kept: &mut Vec<Kept>, offer: &Offer) -> Index {
@@ -166,7 +160,7 @@ impl Finder {
             return same.index.clone();
         }
         let versions: Vec<u64> = offer.positions(None).map(|position| offer.at(position).version()).collect();
-        let base = self.newest(kept);
+        let base = newest(kept, || std::fs::read(&self.file).map(Bytes::from));
         let read = AtomicUsize::new(0);
         let index = base.with(&versions, |position| {
             read.fetch_add(1, Ordering::Relaxed);
@@ -181,6 +175,14 @@ impl Finder {
         kept.push(Kept { snapshot: Arc::downgrade(snapshot), toolbox: toolbox.digest, index: index.clone() });
         index
     }
+}
+
+fn newest(kept: &mut Vec<Kept>, read_saved: impl FnOnce() -> io::Result<Bytes>) -> Index {
+    if kept.is_empty() {
+        let index = read_saved().ok().and_then(|bytes| Index::from_bytes(&bytes)).unwrap_or_default();
+        kept.push(Kept { snapshot: Weak::new(), toolbox: 0, index });
+    }
+    kept[kept.len() - 1].index.clone()
 }
 
 impl App {

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use bytes::Bytes;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::segment::{CAPACITY, Field, Member, Segment, entry, unpack};
+use super::segment::{CAPACITY, Field, Member, Saved, Segment, entry, unpack};
 use super::text::Term;
 use super::{Document, builder};
 
@@ -121,17 +122,17 @@ impl Index {
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        let segments: Vec<_> = self.parts.iter().map(|part| &part.segment).collect();
+        let segments: Vec<_> = self.parts.iter().map(|part| part.segment.to_saved()).collect();
         let mut bytes = postcard::to_stdvec(&(segments, &self.ids)).expect("numbers and strings always serialize");
         bytes.extend(checksum(&bytes));
         bytes
     }
 
     /// `None` for bytes that are damaged or from another version.
-    pub fn from_bytes(bytes: &[u8]) -> Option<Index> {
+    pub fn from_bytes(bytes: &Bytes) -> Option<Index> {
         let (content, _) = bytes.split_last_chunk().filter(|(content, sum)| checksum(content) == **sum)?;
-        let (segments, ids): (_, Vec<u64>) = postcard::from_bytes(content).ok()?;
-        Some(Index::over(segments, &ids))
+        let (segments, ids): (Vec<Saved>, Vec<u64>) = postcard::from_bytes(content).ok()?;
+        Some(Index::over(segments.into_iter().map(|saved| Arc::new(Segment::from_saved(saved, bytes))).collect(), &ids))
     }
 
     /// The position of each document that has the term, and how often it has it.

@@ -1,7 +1,8 @@
 //! An immutable inverted index of up to 2,048 documents. Its small size lets a posting fit in two bytes.
 
-use std::ops::Range;
+use std::borrow::Cow;
 
+use bytes::Bytes;
 use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
@@ -64,23 +65,40 @@ pub fn unpack(posting: &Posting) -> (usize, u16) {
     (usize::from(posting >> COUNT_BITS), posting & MOST_COUNT)
 }
 
-#[derive(Serialize, Deserialize)]
 pub struct Segment {
     pub members: Vec<Member>,
     pub referrals: Vec<Referral>,
-    /// Sorted. These three hold little-endian numbers, so that saving and loading them is a copy.
-    #[serde(with = "flat")]
-    keys: Vec<[u8; 4]>,
+    /// Sorted. The next three hold little-endian numbers, so that a saved segment is used where it lies.
+    keys: Bytes,
     /// Where each key's postings end.
-    #[serde(with = "flat")]
-    ends: Vec<[u8; 4]>,
-    #[serde(with = "flat")]
-    postings: Vec<Posting>,
+    ends: Bytes,
+    postings: Bytes,
     /// The words of names and descriptions, sorted, each after a newline, for typos and unfinished words.
     vocabulary: String,
 }
 
+/// A segment's fields, in their order.
+pub type Saved<'a> = (Cow<'a, [Member]>, Cow<'a, [Referral]>, [&'a [u8]; 3], &'a str);
+
 impl Segment {
+    pub fn to_saved(&self) -> Saved<'_> {
+        let Self { members, referrals, keys, ends, postings, vocabulary } = self;
+        (members.into(), referrals.into(), [keys, ends, postings], vocabulary)
+    }
+
+    /// `file` holds what was borrowed.
+    pub fn from_saved((members, referrals, numbers, vocabulary): Saved, file: &Bytes) -> Self {
+        let [keys, ends, postings] = numbers.map(|part| file.slice_ref(part));
+        Self {
+            members: members.into(),
+            referrals: referrals.into(),
+            keys,
+            ends,
+            postings,
+            vocabulary: vocabulary.into(),
+        }
+    }
+
     /// One segment of the members that `keep` admits, which must number at most [`CAPACITY`].
     pub fn merge(segments: &[&Segment], keep: impl Fn(u64) -> bool) -> Segment {
         let (mut members, mut entries, mut vocabulary) = (Vec::new(), Vec::new(), Vec::new());
@@ -92,8 +110,9 @@ impl Segment {
                 })
             };
             let numbers: Vec<_> = segment.members.iter().map(&mut renumber).collect();
-            for (at, key) in segment.keys.iter().copied().map(u32::from_le_bytes).enumerate() {
-                let kept = segment.postings[segment.range(at)]
+            for (at, key) in segment.keys.as_chunks().0.iter().copied().map(u32::from_le_bytes).enumerate() {
+                let kept = segment
+                    .postings_at(at)
                     .iter()
                     .map(unpack)
                     .filter_map(|(member, count)| Some(entry(key, numbers[member]?, count)));
@@ -125,19 +144,22 @@ impl Segment {
             keys.push(u32::to_le_bytes((run[0] >> u16::BITS) as u32));
             ends.push(u32::to_le_bytes(end));
         }
-        let postings = entries.iter().map(|&entry| u16::to_le_bytes(entry as u16)).collect();
+        let postings: Vec<Posting> = entries.iter().map(|&entry| u16::to_le_bytes(entry as u16)).collect();
+        let [keys, ends, postings] =
+            [keys.into_flattened(), ends.into_flattened(), postings.into_flattened()].map(Bytes::from);
         let vocabulary = vocabulary.iter().flat_map(|word| ["\n", word]).collect();
         Segment { members, referrals, keys, ends, postings, vocabulary }
     }
 
     pub fn postings(&self, field: Field, term: Term) -> &[Posting] {
-        self.find(field.key(term)).map_or(&[], |at| &self.postings[self.range(at)])
+        self.find(field.key(term)).map_or(&[], |at| self.postings_at(at))
     }
 
     /// Keys are hashes and so evenly spread: a few guesses from a key's value land beside it, with few cache misses.
     fn find(&self, key: u32) -> Option<usize> {
-        let last = self.keys.len().checked_sub(1)?;
-        let key_at = |at: usize| u32::from_le_bytes(self.keys[at]);
+        let (keys, _) = self.keys.as_chunks();
+        let last = keys.len().checked_sub(1)?;
+        let key_at = |at: usize| u32::from_le_bytes(keys[at]);
         let mut at: usize = 0;
         for _ in 0..4 {
             let steps = ((i64::from(key) - i64::from(key_at(at))) * last as i64) >> u32::BITS;
@@ -152,9 +174,9 @@ impl Segment {
         (key_at(at) == key).then_some(at)
     }
 
-    fn range(&self, at: usize) -> Range<usize> {
-        let end = |at: usize| u32::from_le_bytes(self.ends[at]) as usize;
-        at.checked_sub(1).map_or(0, end)..end(at)
+    fn postings_at(&self, at: usize) -> &[Posting] {
+        let end = |at: usize| u32::from_le_bytes(self.ends.as_chunks().0[at]) as usize;
+        &self.postings.as_chunks().0[at.checked_sub(1).map_or(0, end)..end(at)]
     }
 
     pub fn words_starting<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = &'a str> {
@@ -166,16 +188,4 @@ impl Segment {
 /// A key and its posting as one number, so that sorting groups them.
 pub fn entry(key: u32, member: usize, count: u16) -> u64 {
     u64::from(key) << u16::BITS | (member as u64) << COUNT_BITS | u64::from(count.min(MOST_COUNT))
-}
-
-mod flat {
-    use serde::{Deserialize, Deserializer, Serializer};
-
-    pub fn serialize<S: Serializer, const N: usize>(numbers: &[[u8; N]], to: S) -> Result<S::Ok, S::Error> {
-        to.serialize_bytes(numbers.as_flattened())
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>, const N: usize>(from: D) -> Result<Vec<[u8; N]>, D::Error> {
-        Ok(<&[u8]>::deserialize(from)?.as_chunks().0.to_vec())
-    }
 }

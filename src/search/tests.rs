@@ -219,7 +219,7 @@ proptest! {
         let mut index = Index::default();
         for ids in &history {
             let load = |at: usize| numbered(ids[at]);
-            index = Index::from_bytes(&index.with(ids, load).to_bytes()).unwrap();
+            index = Index::from_bytes(&index.with(ids, load).to_bytes().into()).unwrap();
             for query in ["owls and overdue invoices", "kuber", "合并 pdf", "ledger-5"] {
                 prop_assert_eq!(index.all(query), Index::default().with(ids, load).all(query));
             }
@@ -230,9 +230,9 @@ proptest! {
     fn damaged_bytes_are_refused(at: prop::sample::Index, flip in 1..=u8::MAX) {
         let mut bytes = library().to_bytes();
         let at = at.index(bytes.len());
-        prop_assert!(Index::from_bytes(&bytes[..at]).is_none());
+        prop_assert!(Index::from_bytes(&bytes[..at].to_vec().into()).is_none());
         bytes[at] ^= flip;
-        prop_assert!(Index::from_bytes(&bytes).is_none());
+        prop_assert!(Index::from_bytes(&bytes.into()).is_none());
     }
 
     #[test]

@@ -27,7 +27,7 @@ pub struct Snapshot {
 
 /// A skill that has yet to get its slug.
 struct Claim {
-    wanted: String,
+    wanted: Arc<str>,
     skill: Skill,
 }
 
@@ -41,9 +41,9 @@ impl Claim {
         };
         let name = recorded_slug.unwrap_or(&found.manifest.name);
         let (wanted, aliases) = if slug::is_valid(name) {
-            (name.to_owned(), Vec::new())
+            (name.into(), Vec::new())
         } else {
-            (slug::from_name(name), vec![recorded_slug.map_or_else(|| slug::legacy(name), str::to_owned)])
+            (slug::from_name(name).into(), vec![recorded_slug.map_or_else(|| slug::legacy(name), str::to_owned)])
         };
         let skill = Skill {
             slug: Arc::default(),
@@ -153,7 +153,7 @@ impl Snapshot {
         let mut losers = Vec::new();
         for Claim { wanted, mut skill } in claims {
             let position = self.skills.len();
-            skill.slug = wanted.into();
+            skill.slug = wanted;
             match holders.get(&skill.slug).copied() {
                 None if &*skill.slug != INDEX_SKILL => {
                     skill.key = if skill.level() == Level::Project { owned_key(&skill) } else { skill.slug.clone() };

@@ -4,6 +4,7 @@ pub mod files;
 pub mod inspect;
 pub mod launcher;
 pub mod links;
+pub mod mapped;
 pub mod memory;
 pub mod modes;
 pub mod names;
