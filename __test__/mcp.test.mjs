@@ -132,6 +132,14 @@ test('a real server over budget is found, selected and called, per conversation'
   assert.equal(resumed.requests[0].text.split('MCP servers (find').length, 2)
 })
 
+// Its time limit runs out while the next tests run.
+let hanging
+test('a test that hangs holds up nothing else', async () => {
+  hanging = host.api('/mcp/test', { server: moody('stuck', { MOOD: 'hang' }) })
+  await until(() => alive('stuck').length > 0, 'the server to start')
+  assert.equal(await row('stuck'), undefined)
+})
+
 test('a sub-agent has the tools of its parent', async () => {
   const turn = await host.turn(await host.newSession(), 'go', [
     select(['small']),
@@ -299,7 +307,6 @@ test('a planted secret shows in no answer, event, log, preview or file that othe
 })
 
 test('a test uses the edited definition beside the live server, and has a time limit', async () => {
-  const hanging = host.api('/mcp/test', { server: moody('stuck', { MOOD: 'hang' }) })
   const live = alive('small')
   const { test: edited } = await host.api('/mcp/test', { server: { ...(await row('small')), args: [MOODY, 'extra'] } })
   assert.ok(
