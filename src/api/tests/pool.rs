@@ -72,7 +72,7 @@ fn the_command_sees_a_running_dsh_and_none_that_has_ended() {
     let status = || json!(command.connections.health(key).status);
     assert_eq!(status(), "failed");
 
-    let file = format!(".dsh/S-M-C/cache/hosts/{}.json", std::process::id());
+    let file = format!("{}/hosts/{}.json", home.app.layout.cache().display(), std::process::id());
     let mut of_a_dead_one: Value = serde_json::from_str(&home.read(&file)).unwrap();
     of_a_dead_one["process"]["started"] = 1.into();
     home.call("pool.close", json!({}));

@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use parking_lot::Mutex;
-use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -64,12 +63,10 @@ pub fn file_of(project: &Path) -> PathBuf {
 }
 
 /// People write this file as they do their editor's, with comments.
-fn read(path: &Path) -> Result<(Document, Option<usize>)> {
-    let text = files::read_text(path, limits::CONFIG_BYTES)?;
-    let document = serde_json::from_value(jsonc::parse(&text)?).map_err(|_| {
+fn read(path: &Path) -> Result<Document> {
+    serde_json::from_value(jsonc::parse(&files::read_text(path, limits::CONFIG_BYTES)?)?).map_err(|_| {
         Error::conflict("wrong-shape", "the file should hold an object whose `servers` is a list or an object")
-    })?;
-    Ok((document, serde_json::from_str::<IgnoredAny>(&text).err().map(|error| error.line())))
+    })
 }
 
 /// Not `Record`s, which would leave a copy in the project.
@@ -82,8 +79,6 @@ pub struct File {
     /// While the file is broken, what it last held.
     pub document: Arc<Document>,
     pub problem: Option<Error>,
-    /// The first line that is more than plain JSON, which is all that the journal edits.
-    pub comment_line: Option<usize>,
 }
 
 impl App {
@@ -102,10 +97,7 @@ impl App {
         let file = files.entry(project.to_owned()).or_default();
         if std::mem::replace(&mut file.stamp, stamp) != stamp {
             match stamp.map(|_| read(&path).map_err(|error| error.at(&path))).transpose() {
-                Ok(read) => {
-                    let (document, comment_line) = read.unwrap_or_default();
-                    *file = File { stamp, document: Arc::new(document), problem: None, comment_line };
-                }
+                Ok(read) => (file.document, file.problem) = (Arc::new(read.unwrap_or_default()), None),
                 Err(problem) => file.problem = Some(problem),
             }
         }

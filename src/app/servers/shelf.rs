@@ -54,10 +54,6 @@ impl Shelf {
         if let Some(folder) = self.project().filter(|folder| !is_project(folder)) {
             return Err(Error::invalid("no-project", "this folder is not a project").at(folder));
         }
-        if let Some(line) = self.project().and_then(|project| app.project_file(project).comment_line) {
-            let message = "the file has comments or is otherwise not plain JSON; make this change in it by hand";
-            return Err(Error::conflict("cannot-edit", message).at(&self.path).on_line(line));
-        }
         let file = RecordFile { path: self.path.clone(), blank: json!({ "version": 1, "servers": [] }) };
         let holder = self.document.row(name).map_or(self.document.holder(), |row| row.holder);
         if holder.is_map {
