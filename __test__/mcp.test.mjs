@@ -222,7 +222,7 @@ test('a failing server changes only its own status, and shows its stderr without
   await host.api('/mcp/save', { server: { name: 'absent', command: 'no-such-command' } })
   await Promise.all([reaches('broken', 'failed'), reaches('absent', 'failed')])
   assert.equal((await row('broken')).stderr, 'cannot sign in with ***')
-  assert.match((await row('absent')).stderr, /no-such-command is not an executable file/)
+  assert.match((await row('absent')).error, /its process ended: no-such-command is not an executable file/)
   const { results } = await host.turn(await host.newSession(), 'go', [select(['broken'])])
   assert.match(results[0], /did not start.*cannot sign in with \*\*\*/s)
   assert.equal((await row('small')).status, 'running')
@@ -316,7 +316,7 @@ test('a test uses the edited definition beside the live server, and has a time l
   assert.ok(live.every(isAlive))
   assert.ok((await host.api('/mcp/reconnect', { name: 'small' })).test.ok)
   await until(() => !live.some(isAlive), 'the old process to end')
-  assert.match((await hanging).test.error, /no answer within 15 s/)
+  assert.match((await hanging).test.error, /no answer within 30 s/)
   await gone('stuck')
 })
 

@@ -12,7 +12,7 @@ use super::tools::{self, ToolDefinition};
 use crate::app::App;
 use crate::app::connections::knowledge::{Knowledge, KnownTool};
 use crate::app::connections::plan::{HostState, Plan};
-use crate::app::connections::{Health, Status};
+use crate::app::connections::{Health, Status, overdue};
 use crate::app::toolbox::{Served, Tool};
 use crate::error::Result;
 
@@ -111,11 +111,13 @@ struct StartConnection {
 struct ClientConfig {
     config: Map<String, Value>,
     time_limit_ms: u64,
+    /// The error to report once that time is over.
+    overdue: String,
 }
 
 fn start(app: &App, request: StartConnection) -> Result<ClientConfig> {
     let (config, time) = app.start_connection(&request.key)?;
-    Ok(ClientConfig { config, time_limit_ms: time.as_secs() * 1000 })
+    Ok(ClientConfig { config, time_limit_ms: time.as_secs() * 1000, overdue: overdue(time) })
 }
 
 #[derive(Deserialize, JsonSchema)]

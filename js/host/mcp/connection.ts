@@ -70,11 +70,9 @@ export class Connection {
     try {
       const starting = this.#core.call('pool.start', { key: this.#key })
       this.#reports = starting.catch(() => {})
-      const { config, timeLimitMs } = await starting
-      const overdue = sleep(timeLimitMs, 0, { signal: timer.signal }).then(() => {
-        throw new Error(`no answer within ${timeLimitMs / 1000} s`)
-      })
-      await Promise.race([overdue, this.client.connect(ctx, config, this.#listener())])
+      const { config, timeLimitMs, overdue } = await starting
+      const deadline = sleep(timeLimitMs, 0, { signal: timer.signal }).then(() => Promise.reject(new Error(overdue)))
+      await Promise.race([deadline, this.client.connect(ctx, config, this.#listener())])
       const knowledge = await this.client.knowledge()
       if (this.#hasEnded()) throw new Error('it was stopped')
       await this.#report('running', undefined, knowledge)

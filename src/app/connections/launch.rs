@@ -53,12 +53,14 @@ impl Started {
     }
 
     pub fn health(&self, status: Status, error: Option<&str>) -> Health {
-        let is_unwell = matches!(status, Status::Failed | Status::Reconnecting);
-        Health {
-            status,
-            error: error.map(|error| self.scrub(error)),
-            stderr: is_unwell.then(|| self.stderr()).flatten(),
-        }
+        let stderr = matches!(status, Status::Failed | Status::Reconnecting).then(|| self.stderr()).flatten();
+        // That is all that the client says of a process that has ended, and a list shows the error alone.
+        let explained = |error: &str| match &stderr {
+            _ if self.log.is_none() || !error.ends_with("Connection closed") => self.scrub(error),
+            Some(line) if !line.contains('\n') => format!("its process ended: {line}"),
+            _ => "its process ended".to_owned(),
+        };
+        Health { status, error: error.map(explained), stderr }
     }
 
     pub fn scrub(&self, text: &str) -> String {

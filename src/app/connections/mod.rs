@@ -29,9 +29,13 @@ use crate::store::layout::Layout;
 
 /// A first `npx` may have to download the server.
 const START_TIME: Duration = Duration::from_secs(90);
-const TEST_TIME: Duration = Duration::from_secs(15);
+const TEST_TIME: Duration = Duration::from_secs(30);
 /// For the shim to take up a request, or to report that the time is over.
 const SHIM_TIME: Duration = Duration::from_secs(5);
+
+pub fn overdue(time: Duration) -> String {
+    format!("no answer within {} s; if it is still being downloaded, try again", time.as_secs())
+}
 
 /// In rising order of the attention that each needs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::knowledge::{Knowledge, KnownTool};
 use super::launch::Started;
-use super::{Outcome, Status, TEST_TIME};
+use super::{Outcome, Status, TEST_TIME, overdue};
 use crate::app::App;
 use crate::app::toolbox::Target;
 use crate::clis::shell::is_withheld;
@@ -46,7 +46,7 @@ pub fn run(app: &App, target: &Target) -> Result<Outcome> {
     let output = process::run(command, Limits { time: TEST_TIME, output_bytes: limits::RECORD_BYTES as usize })?;
     let answer = match (serde_json::from_slice(&output.stdout), output.ending) {
         (Ok(answer), _) => answer,
-        (_, Ending::TimedOut) => Answer::Error(format!("no answer within {} s", TEST_TIME.as_secs())),
+        (_, Ending::TimedOut) => Answer::Error(overdue(TEST_TIME)),
         (_, Ending::TooMuchOutput) => Answer::Error("its list of tools is too long".to_owned()),
         (_, Ending::Exited(status)) => return Err(Error::failed("io", format!("it ended with {status}")).at(script)),
     };

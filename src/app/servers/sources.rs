@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::app::App;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::limits;
 use crate::mcp::clients::{CLIENTS, Client, Kind};
 use crate::mcp::import::{self, Found};
@@ -30,13 +30,18 @@ pub struct Source {
 
 impl Source {
     pub fn text(text: &str) -> Self {
-        let servers = import::parse(text).map(|config| import::servers_in(&config, None));
+        // Elsewhere the line is shown after the file's path.
+        let placed = |error: Error| match error.line {
+            Some(line) => Error { message: format!("line {line}: {}", error.message), ..error },
+            None => error,
+        };
+        let servers = servers_in(text).map_err(placed);
         Self { client: "text", label: "Pasted text", path: None, level: Level::User, is_users: true, servers }
     }
 
     fn unknown_file(path: PathBuf) -> Self {
         let text = files::read_text(&path, limits::CONFIG_BYTES);
-        let servers = text.and_then(|text| Self::text(&text).servers.map_err(|error| error.at(&path)));
+        let servers = text.and_then(|text| servers_in(&text).map_err(|error| error.at(&path)));
         Self { client: "file", label: "File", path: Some(path), level: Level::User, is_users: true, servers }
     }
 
@@ -44,6 +49,10 @@ impl Source {
         let servers = config.map(|config| import::servers_in(config, Some(client.kind)));
         Self { client: client.id, label: client.label, path: Some(path.to_owned()), level, is_users: true, servers }
     }
+}
+
+fn servers_in(text: &str) -> Result<Vec<Found>> {
+    Ok(import::servers_in(&import::parse(text)?, None))
 }
 
 fn read(client: &Client, path: &Path) -> Result<Value> {

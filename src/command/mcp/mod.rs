@@ -11,7 +11,7 @@ use super::{Context, DryRun, Exit, plans};
 use crate::api::connections::{self, Reconnect, ServerList, ServerRow, TestServer};
 use crate::api::servers::{self, NamedServer, PinServer, ServerScope, SwitchServer, SwitchTool, TrustServers};
 use crate::app::servers::entry;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::skills::skill::Level;
 
 #[derive(Subcommand)]
@@ -144,9 +144,10 @@ impl Scope {
 fn find(context: &Context, name: &str, scope: Scope) -> Result<ServerRow> {
     let ServerList { servers, problems, .. } = connections::list(context.app, context.viewer(None))?;
     let is_in_scope = |row: &ServerRow| if row.project.is_some() { !scope.user } else { !scope.project };
-    let unknown = entry::unknown(name);
     let row = servers.into_iter().find(|row| row.definition.name == name && is_in_scope(row));
-    row.ok_or_else(|| problems.into_iter().find(|problem| problem.code == "broken-record").unwrap_or(unknown))
+    // A file that cannot be read may hold it, or its own row may be at fault.
+    let explains = |problem: &Error| problem.line.is_some() || problem.message.contains(&format!("({name:?})"));
+    row.ok_or_else(|| problems.into_iter().find(explains).unwrap_or_else(|| entry::unknown(name)))
 }
 
 /// What is trusted is the very content that is shown.

@@ -120,6 +120,7 @@ fn imported(terminal: &mut Terminal, ServersImported { candidates, problems, out
         }
         if let Some(problem) = &candidate.problem {
             terminal.line(format!("  {}", problem.message));
+            terminal.exit = Exit::Attention;
         }
     }
     problems.iter().for_each(|problem| terminal.remark(problem.to_string()));

@@ -144,7 +144,11 @@ fn a_paste_may_be_a_piece_of_a_readme() {
 fn a_paste_that_cannot_be_read_is_told_why() {
     let whole = json_with("mcpServers");
     let cases = [
-        (whole.replace("\"tide\"", "“tide”"), "typographic “", json!(4)),
+        (
+            whole.replace("\"tide\"", "“tide”"),
+            "line 4: this is not valid JSON: Unexpected token; the line has a typographic “",
+            json!(4),
+        ),
         (format!("```\n{}```", whole.replace("\"tide\",", "\"tide\"，")), "typographic ，", json!(5)),
         (TOML.replace("\"tide\"", "‘tide’"), "typographic ‘", json!(2)),
         ("npx -y tide --token hunter2".to_owned(), "neither JSON nor", Value::Null),
