@@ -14,7 +14,7 @@ import { ROOT } from './lib/project.mjs'
 
 const { all } = parseArgs({ options: { all: { type: 'string' } } }).values
 const folder = all ? resolve(process.env.INIT_CWD ?? '.', all) : join(ROOT, 'docs/images')
-const PUBLISHED = ['skills-en-light', 'detail-en-light', 'panel-en-light', 'skills-zh-dark']
+const PUBLISHED = ['skills-en-light', 'detail-en-light', 'panel-en-light', 'skills-zh-dark', 'panel-zh-dark']
 
 /** The samples, on top of a generated library that sorts after them, with something to show in each view. */
 async function furnish() {
