@@ -13,12 +13,11 @@ use crate::testing::Home;
 
 /// Every file and link, but the copies that the store makes for itself.
 fn files(home: &Home) -> BTreeMap<PathBuf, Stamp> {
-    let is_derived =
-        |path: &PathBuf| ["cache", ".last-good"].iter().any(|name| path.starts_with(home.app.layout.store.join(name)));
+    let derived = [home.app.layout.cache(), home.app.layout.store.join(".last-good")];
     let entries = WalkDir::new(&home.env.home).into_iter().flatten().filter(|entry| !entry.file_type().is_dir());
     let stamped =
         entries.map(|entry| (entry.path().to_owned(), Stamp::from(&entry.path().symlink_metadata().unwrap())));
-    stamped.filter(|(path, _)| !is_derived(path)).collect()
+    stamped.filter(|(path, _)| !derived.iter().any(|folder| path.starts_with(folder))).collect()
 }
 
 #[test]
