@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use crate::sys::links;
+use crate::sys::{links, names};
 
 pub const DEFAULT_STORE_NAME: &str = "S-M-C";
 /// Named so that it is ours alone, even in a folder that also holds the user's files.
@@ -34,7 +34,7 @@ impl Environment {
 
     /// The folder that a variable names, unless it is blank.
     pub fn folder(&self, variable: &str) -> Option<PathBuf> {
-        self.vars.get(variable).filter(|value| !value.trim().is_empty()).map(|value| self.resolve(value))
+        names::variable(&self.vars, variable).filter(|value| !value.trim().is_empty()).map(|value| self.resolve(value))
     }
 }
 

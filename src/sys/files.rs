@@ -82,21 +82,29 @@ fn replace(path: &Path, bytes: &[u8], sync: fn(&std::fs::File) -> io::Result<()>
     let path = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
     create_private_dir(folder)?;
+    // The system's error would name a temporary file, which the user has never seen.
+    let named =
+        |error: io::Error| io::Error::new(error.kind(), format!("cannot write {}: {}", path.display(), cause(&error)));
     // Opened by us: Windows would go on treating one of tempfile's own as temporary, and not write it out.
-    let staged = tempfile::Builder::new().prefix(".smc-").make_in(folder, modes::create_private_file)?;
+    let staged = tempfile::Builder::new().prefix(".smc-").make_in(folder, modes::create_private_file).map_err(named)?;
     let (mut file, mut staged) = staged.into_parts();
-    file.write_all(bytes)?;
-    mark_written(file.file())?;
-    sync(file.file())?;
+    file.write_all(bytes).map_err(named)?;
+    mark_written(file.file());
+    sync(file.file()).map_err(named)?;
     drop(file);
     rename(&staged, &path)?;
     staged.disable_cleanup(true);
     Ok(())
 }
 
-/// On Windows a `Stamp` has only the size and the time, and NTFS gives one time to writes up to 16 ms apart.
-pub fn mark_written(file: &std::fs::File) -> io::Result<()> {
-    if cfg!(windows) { file.set_modified(SystemTime::now()) } else { Ok(()) }
+fn cause(error: &io::Error) -> String {
+    error.to_string().rsplit("`: ").next().unwrap_or_default().to_owned()
+}
+
+/// File systems give one time to writes up to 16 ms apart, and use an inode again at once. A `Stamp` must still differ.
+pub fn mark_written(file: &std::fs::File) {
+    // Some mounts do not allow it.
+    let _ = file.set_modified(SystemTime::now());
 }
 
 /// Windows refuses a rename while a virus scanner or an indexer holds the file, so there it is retried.

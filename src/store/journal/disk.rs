@@ -64,7 +64,7 @@ pub fn replace(path: &Path, staging: &Path, bytes: &[u8]) -> io::Result<()> {
     if let Ok(old) = path.metadata() {
         file.set_permissions(old.permissions())?;
     }
-    files::mark_written(file.file())?;
+    files::mark_written(file.file());
     file.sync_data()?;
     drop(file);
     rename(staging, path)
