@@ -41,6 +41,24 @@ pub const LOCK_WAIT_SECONDS: u64 = 60;
 pub const CONFIG_BYTES: u64 = 64 << 20;
 pub const REQUEST_BYTES: usize = 1 << 20;
 pub const SESSION_ID_BYTES: usize = 256;
+/// DSH's own parser stops at this depth too.
+pub const YAML_DEPTH: usize = 100;
+
+pub const STARTUP_FILE_BYTES: u64 = 1 << 20;
+pub const SCRIPT_BYTES: u64 = 1 << 20;
+/// Of a skill whose scripts are to be trusted.
+pub const TRUSTED_FILES: usize = 20_000;
+pub const TRUSTED_BYTES: u64 = 512 << 20;
+pub const PROBE_OUTPUT_BYTES: usize = 2 << 20;
+pub const HELP_BYTES: usize = 32 << 10;
+pub const SUBCOMMANDS: usize = 500;
+
+pub const PROMPT_BYTES: usize = 8 << 20;
+/// Of one conversation of the bridge.
+pub const KEPT_EVENTS: usize = 1_000;
+pub const PATCH_FILE_BYTES: u64 = 8 << 20;
+pub const CREDENTIALS_FILE_BYTES: u64 = 1 << 20;
+pub const AUDIT_LOG_BYTES: u64 = 10 << 20;
 
 #[cfg(test)]
 mod tests {

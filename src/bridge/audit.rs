@@ -8,9 +8,8 @@ use serde_json::{Value, json};
 use super::Bridge;
 use super::settings::Log;
 use crate::error::Result;
+use crate::limits::AUDIT_LOG_BYTES;
 use crate::sys::files;
-
-const ROTATE_AT_BYTES: u64 = 10 << 20;
 
 impl Bridge {
     /// `details` may hold ids, decisions and counts.
@@ -33,7 +32,7 @@ fn append(path: &Path, line: &str) -> Result<()> {
     file.lock()?;
     let size = file.seek(SeekFrom::End(0))?;
     file.write_all(line.as_bytes())?;
-    if size > ROTATE_AT_BYTES && path.metadata().is_ok_and(|now| now.len() > ROTATE_AT_BYTES) {
+    if size > AUDIT_LOG_BYTES && path.metadata().is_ok_and(|now| now.len() > AUDIT_LOG_BYTES) {
         files::rename(path, format!("{}.1", path.display()).as_ref())?;
     }
     Ok(())

@@ -13,7 +13,8 @@ use super::acp::{Dsh, Update};
 use super::registry::Row;
 use super::runs::Sentinel;
 
-const KEPT_EVENTS: usize = 1000;
+use crate::limits::KEPT_EVENTS;
+
 const EVENT_CHARS: usize = 16_000;
 
 pub struct Conversation {

@@ -6,11 +6,11 @@ use std::sync::LazyLock;
 use regex_lite::{Captures, Regex};
 use serde_json::Value;
 
+use crate::limits::CREDENTIALS_FILE_BYTES;
 use crate::store::layout::Environment;
 use crate::sys::files;
 
 const MASK: &str = "[redacted]";
-const FILE_BYTES: u64 = 1 << 20;
 const SECRET_NAMES: [&str; 5] = ["KEY", "TOKEN", "SECRET", "PASSW", "CREDENTIAL"];
 
 /// No pattern takes a character that a shell acts on, so a mask cannot hide part of a command that awaits approval.
@@ -74,7 +74,7 @@ pub fn stored_credentials(dsh_home: &Path) -> Value {
 }
 
 fn read(path: &Path) -> String {
-    files::read_text(path, FILE_BYTES).unwrap_or_default()
+    files::read_text(path, CREDENTIALS_FILE_BYTES).unwrap_or_default()
 }
 
 /// A short word is a placeholder and a path names a key's file. Masking either would garble ordinary text.

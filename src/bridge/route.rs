@@ -7,13 +7,13 @@ use serde_yaml::Value;
 
 use super::settings::{Permission, Settings};
 use crate::error::{Error, Result};
+use crate::limits::PATCH_FILE_BYTES;
 use crate::sys::files;
 
 /// On 0.2 the Models page saves to the profile that showed it.
 const SOURCES: [&str; 4] = ["desktop", "web", "headless", "acp"];
 const HOME_ONLY: &str = "__home__";
 const PATCH: &str = "cordis.patch.yml";
-const FILE_BYTES: u64 = 8 << 20;
 /// The YAML library drops DSH's `!!js` tag, but keeps one with a single `!`.
 const JS: (&str, &str) = ("!!js", "!dsh-smc-js");
 
@@ -110,7 +110,7 @@ fn read(path: &Path) -> Result<Value> {
     if !path.exists() {
         return Ok(Value::Null);
     }
-    serde_yaml::from_str(&files::read_text(path, FILE_BYTES)?.replace(JS.0, JS.1)).map_err(|error| {
+    serde_yaml::from_str(&files::read_text(path, PATCH_FILE_BYTES)?.replace(JS.0, JS.1)).map_err(|error| {
         let problem =
             Error::conflict("broken-config", "this is not valid YAML, so the model route cannot be read; mend it");
         Error { line: error.location().map(|place| place.line()), ..problem.at(path) }

@@ -2,7 +2,8 @@
 
 use clap::builder::StyledStr;
 
-const SUBCOMMANDS: usize = 500;
+use crate::limits::SUBCOMMANDS;
+
 const LINE_CHARS: usize = 200;
 
 /// Without colours and control characters.

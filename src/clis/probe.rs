@@ -13,12 +13,11 @@ use xxhash_rust::xxh3::Xxh3;
 use super::scripts::Report;
 use super::shell::Shell;
 use super::{help, known};
+use crate::limits::{HELP_BYTES, PROBE_OUTPUT_BYTES};
 use crate::sys::files::Stamp;
 use crate::sys::process::{self, Ending, Limits, Output};
 
 pub const TIME_LIMIT: Duration = Duration::from_secs(10);
-const OUTPUT_BYTES: usize = 2 << 20;
-const HELP_BYTES: usize = 32 << 10;
 /// What a command says when it works, and does not know the flag.
 const REFUSALS: &[&str] = &[
     "usage:",
@@ -139,7 +138,7 @@ impl Prober<'_> {
     /// Runs anything as the agent's shell would, within the limits.
     pub fn run(&self, mut command: Command) -> Result<Printed, Fault> {
         self.shell.prepare(command.current_dir(&self.folder));
-        let limits = Limits { time: self.time_limit, output_bytes: OUTPUT_BYTES };
+        let limits = Limits { time: self.time_limit, output_bytes: PROBE_OUTPUT_BYTES };
         let Output { ending, stdout, stderr } = process::run(command, limits).map_err(|error| {
             let hint = if error.kind() == std::io::ErrorKind::NotFound { "; its interpreter may be gone" } else { "" };
             Fault::new(FaultCode::CannotStart, format!("{error}{hint}"))
@@ -152,7 +151,7 @@ impl Prober<'_> {
                 Err(Fault::new(FaultCode::NoAnswer, format!("it did not finish in {:?} and was ended", limits.time)))
             }
             Ending::TooMuchOutput => {
-                let message = format!("it printed more than {} MiB and was ended", OUTPUT_BYTES >> 20);
+                let message = format!("it printed more than {} MiB and was ended", PROBE_OUTPUT_BYTES >> 20);
                 Err(Fault::new(FaultCode::TooMuchOutput, message))
             }
             Ending::Exited(status) => Ok(Printed { status, stdout: help::text(&stdout), stderr: help::text(&stderr) }),

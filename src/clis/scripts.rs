@@ -11,11 +11,8 @@ use super::help;
 use super::probe::{Fault, FaultCode, Prober};
 use super::registry::{boolean, is_valid_name};
 use crate::error::{Error, Result};
+use crate::limits::{SCRIPT_BYTES, TRUSTED_BYTES, TRUSTED_FILES};
 use crate::sys::{files, process};
-
-const SCRIPT_BYTES: u64 = 1 << 20;
-const TRUSTED_FILES: usize = 20_000;
-const TRUSTED_BYTES: u64 = 512 << 20;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scripts {

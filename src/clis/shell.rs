@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
 
+use crate::limits::STARTUP_FILE_BYTES;
 use crate::store::layout::Environment;
 use crate::sys::{files, names};
 
 const SECRET_WORDS: [&str; 4] = ["KEY", "PASSWORD", "SECRET", "TOKEN"];
 const OVERRIDES: [(&str, &str); 4] = [("NO_COLOR", "1"), ("TERM", "dumb"), ("PAGER", "cat"), ("GIT_PAGER", "cat")];
-const STARTUP_FILE_BYTES: u64 = 1 << 20;
 
 /// Where installers and version managers put commands, below the home folder. `*` is a version.
 const INSTALL_FOLDERS: &[&str] = &[

@@ -33,16 +33,33 @@ pub fn split(text: &str) -> Result<Parts<'_>> {
     let mut end = 0;
     for line in rest.split_inclusive('\n') {
         if is_fence(line) {
-            if end > limits::FRONTMATTER_BYTES {
-                let message = format!("the frontmatter is longer than {} bytes", limits::FRONTMATTER_BYTES);
-                return Err(Error::conflict("too-large", message).on_line(fence_line));
-            }
+            check_size(&rest[..end]).map_err(|error| error.on_line(fence_line))?;
             return Ok(Parts { yaml: Some(&rest[..end]), first_line: fence_line + 1, body: &rest[end + line.len()..] });
         }
         end += line.len();
     }
     Err(Error::conflict("unclosed-frontmatter", "the frontmatter never ends; close it with a line of ---")
         .on_line(fence_line))
+}
+
+/// The YAML parser's time grows with the square of the number of open brackets.
+fn check_size(yaml: &str) -> Result<()> {
+    let mut depths = yaml.bytes().scan(0usize, |depth, byte| {
+        match byte {
+            b'[' | b'{' => *depth += 1,
+            b']' | b'}' => *depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        Some(*depth)
+    });
+    let excess = if yaml.len() > limits::FRONTMATTER_BYTES {
+        format!("is longer than {} bytes", limits::FRONTMATTER_BYTES)
+    } else if depths.any(|depth| depth > limits::YAML_DEPTH) {
+        format!("nests brackets more than {} deep", limits::YAML_DEPTH)
+    } else {
+        return Ok(());
+    };
+    Err(Error::conflict("too-large", format!("the frontmatter {excess}")))
 }
 
 /// The keys that we use, as written. Nothing else is built, so that YAML aliases cannot multiply.

@@ -153,3 +153,32 @@ fn links_are_followed_once_and_cannot_leak_a_private_file() {
     assert_eq!(column(&list["problems"], "code")[..2], ["dangling-link", "not-a-skill"]);
     assert!(!list.to_string().contains("private words"));
 }
+
+#[test]
+fn each_small_limit_lets_its_own_value_through_and_no_more() {
+    use crate::limits::*;
+
+    type Try = fn(&Home, usize) -> bool;
+    fn lists(home: &Home, folder: &str, yaml: &str) -> bool {
+        home.write(&format!(".dsh/skills/{folder}/SKILL.md"), format!("---\n{yaml}\n---\nText"));
+        home.app.snapshot(None).skills.len() == 1
+    }
+    let tries: [(usize, Try); 8] = [
+        (SKILL_DEPTH, |home, n| lists(home, &vec!["a"; n].join("/"), "")),
+        (FRONTMATTER_BYTES, |home, n| lists(home, "a", &"#".repeat(n - 1))),
+        (YAML_DEPTH, |home, n| lists(home, "a", &format!("a: {}{}", "[".repeat(n), "]".repeat(n)))),
+        (REQUIRED_NAME_CHARS, |home, n| {
+            lists(home, "a", &format!("requires: {{bins: {}}}", "a".repeat(n)))
+                && home.app.snapshot(None).skills[0].manifest().requires.bins.len() == 1
+        }),
+        (SLUG_BYTES, |home, n| {
+            home.ask("/skills/create", json!({ "name": "a".repeat(n), "description": "A" }))["ok"] == true
+        }),
+        (SET_NAME_CHARS, |home, n| home.ask("/sets/save", json!({ "name": "é".repeat(n) }))["ok"] == true),
+        (SESSION_ID_BYTES, |home, n| home.ask("/contexts/reset", json!({ "sessionId": "a".repeat(n) }))["ok"] == true),
+        (REQUEST_BYTES, |home, n| crate::api::call(&home.app, "/skills/refresh", &" ".repeat(n)).status == 200),
+    ];
+    for (limit, goes_through) in tries {
+        assert_eq!([limit, limit + 1].map(|size| goes_through(&Home::new(), size)), [true, false], "{limit}");
+    }
+}

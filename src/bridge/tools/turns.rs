@@ -12,8 +12,8 @@ use crate::bridge::runs::Sentinel;
 use crate::bridge::server::Caller;
 use crate::bridge::settings::limit;
 use crate::error::{Error, Result};
+use crate::limits::PROMPT_BYTES;
 
-const PROMPT_BYTES: usize = 8 << 20;
 const EVENTS_PER_READ: usize = 50;
 const TEAM_HINT: &str = "You may form a team if this task is large and splits well.";
 

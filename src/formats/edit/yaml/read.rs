@@ -9,9 +9,7 @@ use serde_json::{Map, Value, json};
 use super::{EXPRESSION, OPAQUE};
 use crate::error::{Error, Result};
 use crate::formats::edit::unreadable;
-
-/// DSH's own parser stops at this depth too.
-const DEEPEST: usize = 100;
+use crate::limits::YAML_DEPTH;
 
 pub struct Tree {
     /// `Null` when the file holds nothing.
@@ -65,7 +63,7 @@ impl<'a> Reader<'a> {
 
     fn node(&mut self, event: Event, at: Marker, pointer: &str, depth: usize) -> Result<Value> {
         match event {
-            _ if depth > DEEPEST => Err(problem(&format!("it nests more than {DEEPEST} deep"), at)),
+            _ if depth > YAML_DEPTH => Err(problem(&format!("it nests more than {YAML_DEPTH} deep"), at)),
             Event::Scalar(text, style, _, tag) => Ok(scalar(&text, style, tag.as_deref())),
             Event::SequenceStart(..) => self.list(at, pointer, depth),
             Event::MappingStart(..) => self.map(pointer, depth),
