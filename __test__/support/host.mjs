@@ -123,11 +123,8 @@ class Host {
    * the same for each sub-agent under `children`, and the wait for the first request.
    */
   async turn(sessionId, text, calls = []) {
-    const script = this.#model.play(sessionId, calls)
-    const request = { requestId: randomUUID(), sessionId, mode: 'queue', content: [{ type: 'text', text }] }
     const sentAt = performance.now()
-    await this.rpc('session/prompt', { request })
-    await this.#until(() => script.family().every(({ finished }) => finished), 'the model to finish')
+    const script = await this.prompt(sessionId, text, calls)
     await this.#until(() => script.family().every(hasHeardFromChildren), 'sub-agents to report back')
     await this.#until(async () => {
       const { items } = await this.rpc('session/list', { _request: {} })
@@ -135,6 +132,15 @@ class Host {
     }, 'the turn to end')
     const { requests, results, children } = script
     return { requests, results, children, firstRequestMs: requests[0].at - sentAt }
+  }
+
+  /** A `turn` that does not wait for DSH to end it, which it can only be asked by listing every conversation. */
+  async prompt(sessionId, text, calls = []) {
+    const script = this.#model.play(sessionId, calls)
+    const request = { requestId: randomUUID(), sessionId, mode: 'queue', content: [{ type: 'text', text }] }
+    await this.rpc('session/prompt', { request })
+    await this.#until(() => script.family().every(({ finished }) => finished), 'the model to finish')
+    return script
   }
 
   /** Like `until`, but it gives up when DSH exits, and its error holds DSH's log. */

@@ -1,0 +1,51 @@
+// The quick versions of soak/run.mjs.
+import assert from 'node:assert/strict'
+import { once } from 'node:events'
+import { readdirSync } from 'node:fs'
+import { createServer } from 'node:net'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { reloading, startUsedHost } from './soak/growth.mjs'
+import { kills } from './soak/kills.mjs'
+import { canIsolate, outages } from './soak/outages.mjs'
+import { holdings } from './soak/proc.mjs'
+import { environmentOf, IS_OLDEST_DSH, makeHome, startProcess, tempFolder, until } from './support/index.mjs'
+
+const isLinux = process.platform === 'linux'
+/** The store does the same on every host, so those tests are shared out between the two. */
+const onOldest = { skip: !isLinux || !IS_OLDEST_DSH }
+const onNewest = { skip: !isLinux || IS_OLDEST_DSH }
+
+test('writers that are killed lose no acknowledged write and tear no file', onOldest, async () => {
+  const tallies = Object.values(await kills({ seed: 1, kills: 30, dshKills: 2 }))
+  assert.ok(tallies.some(({ holdingTheLock }) => holdingTheLock > 0))
+})
+
+test('DSH runs through each outage, and recovers from it', { skip: onNewest.skip || !canIsolate() }, async () => {
+  assert.match((await outages({ quick: true }))['full disk'], /settings\.json: No space left/)
+})
+
+test('reloading the plugin leaves no watcher, handle or process behind', onNewest, async (t) => {
+  const host = await startUsedHost({ plugin: true })
+  t.after(() => host.stop())
+  const step = reloading(true)
+  const held = () => ['handles', 'watchers', 'processes'].map((what) => holdings(host)[what])
+  await step(host, 0)
+  const before = held()
+  for (const index of [1, 2]) await step(host, index)
+  await until(() => held().every((count, at) => count <= before[at]), `no more than ${before} to be held`)
+})
+
+test('Ctrl-C during a fetch leaves neither git nor its files', onOldest, async (t) => {
+  const silent = createServer().listen(0, '127.0.0.1')
+  t.after(() => silent.close())
+  await once(silent, 'listening')
+  const [home, TMPDIR] = [makeHome({ plugin: true }), tempFolder()]
+  const args = [join(home.installed, 'bin/dsh-smc.js'), 'add', `git://127.0.0.1:${silent.address().port}/skills`]
+  const command = startProcess(process.execPath, args, { env: { ...environmentOf(home), TMPDIR } })
+  const [socket] = await once(silent, 'connection')
+  t.after(() => socket.destroy())
+  await command.stop('SIGINT')
+  await until(() => socket.resume().readableEnded, 'git to hang up')
+  await until(() => readdirSync(TMPDIR).length === 0, 'its folder to go')
+})
