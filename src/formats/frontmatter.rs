@@ -21,6 +21,11 @@ pub fn with_line_feeds(text: &str) -> Cow<'_, str> {
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
 }
 
+/// In a block scalar, YAML would keep it.
+pub fn without_trailing_space(yaml: &str) -> String {
+    yaml.lines().flat_map(|line| [line.trim_end_matches([' ', '\t']), "\n"]).collect()
+}
+
 pub fn split(text: &str) -> Result<Parts<'_>> {
     let is_fence = |line: &str| line.trim_end() == "---";
     let start = text.trim_start();

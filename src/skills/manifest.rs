@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::slug;
 use crate::error::{Error, Result};
-use crate::formats::frontmatter::{self, Fields};
+use crate::formats::frontmatter::{self, Fields, Parts};
 use crate::formats::requires::{self, Requires};
 use crate::limits;
 use crate::sys::files;
@@ -40,6 +40,8 @@ impl Manifest {
     pub fn parse(saved: &str, fallback_name: &str) -> Result<Self> {
         let text = &*frontmatter::with_line_feeds(saved);
         let parts = frontmatter::split(text)?;
+        let yaml = parts.yaml.map(frontmatter::without_trailing_space);
+        let parts = Parts { yaml: yaml.as_deref(), ..parts };
         let (fields, repair) = match parts.yaml {
             Some(yaml) => frontmatter::read(yaml, parts.first_line),
             None => (frontmatter::stray_restrictions(text), None),

@@ -155,11 +155,7 @@ proptest! {
         end in "\r|\r\n|[ \t]{1,2}\r?\n",
         blank_lines in 0..3usize,
     ) {
-        // In a block scalar, YAML keeps trailing space.
-        let read = |text: &str| Manifest::parse(text, "x").map(|manifest| {
-            let description = manifest.description.split_whitespace().collect::<Vec<_>>().join(" ");
-            (slug::from_name(&manifest.name), description, manifest.user_invocable, manifest.requires)
-        });
+        let read = |text: &str| Manifest::parse(text, "x").map(|it| (it.name, it.description, it.user_invocable, it.requires));
         let clean = format!("---\n{}\n---\nBody\n", lines.join("\n"));
         prop_assert_eq!(read(&("\n".repeat(blank_lines) + &clean).replace('\n', &end)), read(&clean));
     }
