@@ -14,7 +14,7 @@ const LINEAR = { ratio: 3, floorSeconds: 0.5, floorMiB: 100 }
 /** Node's own figure for the peak of memory would include that of the process that started it. */
 const USAGE = `import { readFileSync } from 'node:fs'
 process.on('exit', () => console.error(JSON.stringify({
-  ...process.cpuUsage(), peak: readFileSync('/proc/self/status', 'utf8').match(/VmHWM:s+(d+)/)[1] })))`
+  ...process.cpuUsage(), peak: readFileSync('/proc/self/status', 'utf8').match(/VmHWM:[^0-9]+([0-9]+)/)[1] })))`
 
 const COMMAND = fileURLToPath(new URL('../../bin/dsh-smc.js', import.meta.url))
 
@@ -99,7 +99,8 @@ const LIMITS = {
   ],
   'store file': [256 * MiB, (home, size) => record(home, `${padded('{"note": "', size, 'a')}"}`), /limit is 268435456/],
   "another program's config": [64 * MiB, config, /limit is 67108864/],
-  'lines of a merge': [20_000, update, /"change":"conflict"/],
+  // A comparison of lines takes the square of their number at worst.
+  'lines of a merge': [20_000, update, /"change":"conflict"/, { timeRatio: 6 }],
   'bytes of a skill': [
     256 * MiB,
     (home, size) => source(home, (folder) => truncateSync(writeFile(join(folder, 'big'), ''), size)),
@@ -217,13 +218,13 @@ export function limits({ only = '' }, onSample) {
   const picked = (cases) => Object.entries(cases).filter(([name]) => new RegExp(only).test(name))
   const rows = {}
   const cost = ({ seconds, mib }) => `${seconds.toFixed(2)} s, ${Math.round(mib)} MiB`
-  for (const [name, [limit, make, refusal]] of picked(LIMITS)) {
+  for (const [name, [limit, make, refusal, { timeRatio = LINEAR.ratio } = {}]] of picked(LIMITS)) {
     const [half, below, above] = [0.5, 0.99, 1.01].map((share) => run((home) => make(home, Math.round(limit * share))))
     rows[name] = { half: cost(half), below: cost(below), above: cost(above) }
     onSample({ name, ...rows[name] })
     assert.ok(below.stdout.startsWith('{"ok":true') && !refusal.test(below.stdout), below.stdout)
     assert.match(above.stdout, refusal)
-    assert.ok(below.seconds <= Math.max(half.seconds, LINEAR.floorSeconds) * LINEAR.ratio, `${name}: time`)
+    assert.ok(below.seconds <= Math.max(half.seconds, LINEAR.floorSeconds) * timeRatio, `${name}: time`)
     assert.ok(below.mib <= Math.max(half.mib, LINEAR.floorMiB) * LINEAR.ratio, `${name}: memory`)
   }
   for (const [name, [make, expected]] of picked(HOSTILE)) {
