@@ -1,29 +1,30 @@
 //! dsh-smc's core. Imports point down this list; docs/architecture.md has the map.
 
+// The only public module, so that the compiler finds what nothing uses.
 pub mod binding;
 
-pub mod command;
+mod command;
 
-pub mod api;
+mod api;
 
-pub mod app;
+mod app;
 
-pub mod bridge;
-pub mod catalog;
-pub mod clis;
-pub mod mcp;
-pub mod search;
-pub mod skills;
-pub mod sources;
+mod bridge;
+mod catalog;
+mod clis;
+mod mcp;
+mod search;
+mod skills;
+mod sources;
 
-pub mod store;
+mod store;
 
-pub mod formats;
+mod formats;
 
-pub mod sys;
+mod sys;
 
-pub mod error;
-pub mod limits;
+mod error;
+mod limits;
 
 #[cfg(test)]
 mod testing;

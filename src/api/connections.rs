@@ -153,7 +153,7 @@ pub fn test(app: &App, request: TestServer) -> Result<Tested> {
     if saved.is_some_and(|saved| !saved.trusted) {
         return Err(Error::conflict("untrusted", format!("{name} came with the workspace; review and trust it first")));
     }
-    let definition = request.server.as_meant(saved.map(|saved| &saved.definition))?;
+    let definition = request.server.into_meant(saved.map(|saved| &saved.definition))?;
     let is_projects = saved.map(Server::level).or(request.level) == Some(Level::Project);
     let workspace = project.filter(|_| is_projects || definition.uses_workspace());
     let target = Target::trial(toolbox::placed(definition, !is_projects && workspace.is_some()), workspace);

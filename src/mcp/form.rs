@@ -5,7 +5,7 @@ use crate::error::Result;
 
 impl Definition {
     /// Ready to save or to test. `saved` is the server that the form was made from.
-    pub fn as_meant(self, saved: Option<&Self>) -> Result<Self> {
+    pub fn into_meant(self, saved: Option<&Self>) -> Result<Self> {
         let mut meant = self.without_listed_fields().unmasked(saved)?.checked()?;
         if saved.is_none_or(|saved| saved.command != meant.command) {
             meant.split_command();

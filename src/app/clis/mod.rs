@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 
 pub use self::announce::Announced;
 pub use self::inventory::{Cli, CliSource};
-pub use self::readiness::{Missing, MissingKind, Readiness};
+pub use self::readiness::{Missing, Readiness};
 pub use self::register::Registration;
 use crate::clis::probe::Probes;
 use crate::clis::registry::Registry;

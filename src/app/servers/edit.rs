@@ -38,7 +38,7 @@ pub fn save(
         }
     }
     let saved = old.as_ref().and_then(|old| old.definition().ok());
-    let mut definition = Definition::from_row(&form.into())?.as_meant(saved.as_ref())?;
+    let mut definition = Definition::from_row(&form.into())?.into_meant(saved.as_ref())?;
     let enabled = definition.enabled.take().unwrap_or_else(|| old.as_ref().is_none_or(Entry::is_enabled));
     if old.as_ref().map_or(scope.level == Some(Level::Project), |old| old.shelf.project().is_some()) {
         definition.keep_secrets_as_inputs(saved.as_ref());

@@ -116,7 +116,7 @@ impl Import<'_> {
                     problem: None,
                 };
                 // What was copied from the list of servers holds masks.
-                match definition.and_then(|definition| definition.as_meant(None)) {
+                match definition.and_then(|definition| definition.into_meant(None)) {
                     Ok(definition) => self.add(draft, &scope, known, &mut candidate, definition, is_users)?,
                     Err(problem) => candidate.problem = Some(problem),
                 }

@@ -20,7 +20,6 @@ use std::time::SystemTime;
 use foldhash::HashMap;
 use parking_lot::Mutex;
 
-pub use self::launch::Launch;
 pub use self::list::Server;
 use crate::error::Error;
 use crate::mcp::document::Document;

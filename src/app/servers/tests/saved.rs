@@ -183,7 +183,7 @@ fn value() -> impl Strategy<Value = Value> {
 fn digest(config: &Value) -> Result<(), TestCaseError> {
     for client in [None, Some(Kind::Gemini), Some(Kind::Codex), Some(Kind::Opencode)] {
         for found in import::servers_in(config, client) {
-            if let Ok(definition) = found.definition.and_then(|definition| definition.as_meant(None)) {
+            if let Ok(definition) = found.definition.and_then(|definition| definition.into_meant(None)) {
                 let _ = (definition.fingerprint(), definition.for_review());
                 prop_assert_eq!(
                     definition.masked().unmasked(Some(&definition)).unwrap().secrets(),
