@@ -25,6 +25,7 @@ use crate::app::App;
 use crate::error::{self, Error, Kind, Result};
 use crate::sources::secrets;
 use crate::store::layout::Environment;
+use crate::sys::memory;
 
 const EPILOGUE: &str = "\
 Examples:
@@ -142,6 +143,7 @@ pub fn run(env: Environment, arguments: Vec<String>) -> i32 {
 
 impl Family {
     fn run(self, env: Environment, json: bool) -> Result<Exit> {
+        memory::grow_in_strides();
         let app = App::open(env);
         let _bar = progress::follow(&app);
         app.start();

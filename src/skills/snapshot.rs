@@ -144,7 +144,7 @@ impl Snapshot {
     /// Adds the claimants. Skills that are already here keep their keys, even where they lose their slugs.
     fn joined(mut self, claims: Claims, owner: &str, off: &BTreeSet<String>) -> Self {
         let Claims { all: mut claims, problems, .. } = claims;
-        claims.sort_by_key(Claim::precedence);
+        claims.sort_by_cached_key(Claim::precedence);
         self.skills.reserve_exact(claims.len());
         let inherited = self.skills.len();
         let mut holders: HashMap<Arc<str>, usize> = self.skills.iter().map(|s| s.slug.clone()).zip(0..).collect();
