@@ -67,6 +67,8 @@ pub enum Place<'a> {
         previous: &'a str,
         /// The command, or else the nearest plain word before it: whose flags these are.
         program: &'a str,
+        /// Some argument names a user.
+        has_user: bool,
     },
     Env(&'a str),
     Cwd,
@@ -195,9 +197,10 @@ impl Definition {
     pub fn edit_texts(&mut self, mut edit: impl FnMut(Place, &mut String)) {
         let (mut program, mut previous) = (self.command.clone(), String::new());
         edit(Place::Command, &mut self.command);
+        let has_user = self.args.iter().any(|argument| argument.starts_with("-u") || argument.starts_with("--user="));
         for argument in &mut self.args {
             let unedited = argument.clone();
-            edit(Place::Argument { previous: &previous, program: &program }, argument);
+            edit(Place::Argument { previous: &previous, program: &program, has_user }, argument);
             if !unedited.starts_with('-') && previous != "-p" {
                 program.clone_from(&unedited);
             }

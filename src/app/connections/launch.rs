@@ -15,13 +15,12 @@ use crate::mcp::Transport;
 use crate::sys::launcher::{ORDER_VARIABLE, TAIL_BYTES};
 
 const STDERR_LINES: usize = 20;
-/// Any value may count as a secret, and a short one is often an ordinary word of a tool's description too.
-const SHORTEST_SECRET_IN_PROSE: usize = 10;
 
 #[derive(Default)]
 pub struct Started {
     /// Longest first.
     secrets: Vec<String>,
+    credentials: Vec<String>,
     /// The launcher keeps the end of the server's stderr here, and ends the server when the file goes.
     log: Option<TempPath>,
 }
@@ -44,7 +43,7 @@ impl Started {
             ];
             config.extend(launcher.map(|(field, value)| (field.to_owned(), value)));
         }
-        Ok((config, Self { secrets: launch.secrets, log }))
+        Ok((config, Self { secrets: launch.secrets, credentials: launch.credentials, log }))
     }
 
     /// The secrets stay, for the errors of calls that were under way.
@@ -69,10 +68,11 @@ impl Started {
 
     /// Some servers describe themselves by the address that they were given.
     pub fn scrubbed(&self, mut knowledge: Knowledge) -> Arc<Knowledge> {
-        let long = &self.secrets[..self.secrets.partition_point(|secret| secret.len() >= SHORTEST_SECRET_IN_PROSE)];
-        knowledge.instructions = without(long, &knowledge.instructions);
+        knowledge.instructions = without(&self.credentials, &knowledge.instructions);
         for tool in knowledge.tools.iter_mut().map(Arc::make_mut) {
-            tool.description = without(long, &tool.description);
+            tool.description = without(&self.credentials, &tool.description);
+            scrub_schema(&self.credentials, &mut tool.parameters);
+            scrub_schema(&self.credentials, &mut tool.output_schema);
         }
         Arc::new(knowledge)
     }
@@ -88,4 +88,42 @@ impl Started {
 
 fn without(secrets: &[String], text: &str) -> String {
     secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "***"))
+}
+
+/// A default that holds a secret goes whole, or the model would send the mask as a value.
+fn scrub_schema(secrets: &[String], schema: &mut Value) {
+    match schema {
+        Value::String(text) => *text = without(secrets, text),
+        Value::Array(items) => items.iter_mut().for_each(|item| scrub_schema(secrets, item)),
+        Value::Object(fields) => {
+            let holds_one = |value: &Value| value.as_str().is_some_and(|text| without(secrets, text) != text);
+            fields.retain(|name, value| !(["default", "const"].contains(&name.as_str()) && holds_one(value)));
+            fields.values_mut().for_each(|value| scrub_schema(secrets, value));
+        }
+        _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::Home;
+
+    #[test]
+    fn what_a_server_says_of_itself_loses_its_credentials_and_nothing_else() {
+        let env = json!({ "API_KEY": "correct-horse", "REPO": "acme/widgets", "DB": "pg://me:battery-staple@db/shop" });
+        let definition = serde_json::from_value(json!({ "name": "a", "command": "x", "env": env })).unwrap();
+        let (_, started) = Started::prepare(&Home::new().app, &Target::trial(definition, None)).unwrap();
+        let knowledge = |text: &str, key: Value| {
+            let parameters = json!({ "properties": { "key": key, "repo": { "default": "acme/widgets" } } });
+            let tool = json!({ "name": "t", "ownName": "t", "description": text, "parameters": parameters, "outputSchema": {} });
+            serde_json::from_value(json!({ "tools": [tool], "instructions": text, "hasResources": false })).unwrap()
+        };
+        let told = knowledge(
+            "acme/widgets at pg://me:battery-staple@db/shop",
+            json!({ "default": "correct-horse", "examples": ["as correct-horse"] }),
+        );
+        let expected: Knowledge = knowledge("acme/widgets at pg://me:***@db/shop", json!({ "examples": ["as ***"] }));
+        assert_eq!(*started.scrubbed(told), expected);
+    }
 }

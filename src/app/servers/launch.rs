@@ -13,12 +13,16 @@ use crate::store::layout::BRIDGED_VARIABLE;
 
 /// Scrubbing anything shorter would garble every message.
 const SHORTEST_SECRET: usize = 4;
+/// A shorter password is often an ordinary word of a tool's description too.
+const SHORTEST_CREDENTIAL: usize = 10;
 
 pub struct Launch {
     /// For DSH's client, with references resolved.
     pub config: Map<String, Value>,
     /// Values to scrub from the server's stderr and errors, longest first.
     pub secrets: Vec<String>,
+    /// Those that are surely secret, which go from what it tells the model too.
+    pub credentials: Vec<String>,
 }
 
 impl App {
@@ -29,18 +33,23 @@ impl App {
         if resolved.transport == Transport::Stdio {
             resolved.cwd = self.working_folder(&resolved.cwd, project);
         }
-        let mut secrets: Vec<String> = resolved.secrets().into_values().flatten().collect();
+        let labelled = resolved.secrets();
+        let mut named: Vec<(&str, &str)> = Vec::new();
+        named.extend(labelled.iter().flat_map(|(label, values)| values.iter().map(|value| (&*label.name, &**value))));
+        let mut variables = Vec::new();
         definition.for_each_piece(|piece| {
             if let Piece::Env { name, .. } = piece {
-                let value = surroundings.variable(name).filter(|value| !secrets::is_harmless(name, value));
-                secrets.extend(value.map(str::to_owned));
+                variables.push(name.to_owned());
             }
         });
-        let mut secrets: Vec<String> = secrets.iter().flat_map(|secret| secrets::echoes(secret)).collect();
-        secrets.retain(|secret| secret.len() >= SHORTEST_SECRET);
-        secrets.sort_by_cached_key(|secret| (Reverse(secret.len()), secret.clone()));
-        secrets.dedup();
-        Ok(Launch { config: resolved.client_config(), secrets })
+        let values = variables.iter().filter_map(|name| Some((&**name, surroundings.variable(name)?)));
+        named.extend(values.filter(|(name, value)| !secrets::is_harmless(name, value)));
+        let credentials = named.iter().flat_map(|(name, value)| secrets::credentials(name, value));
+        Ok(Launch {
+            config: resolved.client_config(),
+            secrets: echoes(named.iter().map(|(_, value)| *value), SHORTEST_SECRET),
+            credentials: echoes(credentials.chain(definition.inputs.values().map(String::as_str)), SHORTEST_CREDENTIAL),
+        })
     }
 
     pub(super) fn surroundings<'a>(&'a self, workspace: Option<&'a Path>) -> Surroundings<'a> {
@@ -57,4 +66,11 @@ impl App {
         };
         folder.to_string_lossy().into_owned()
     }
+}
+
+fn echoes<'a>(values: impl Iterator<Item = &'a str>, shortest: usize) -> Vec<String> {
+    let mut echoes: Vec<String> = values.flat_map(secrets::echoes).filter(|echo| echo.len() >= shortest).collect();
+    echoes.sort_by_cached_key(|echo| (Reverse(echo.len()), echo.clone()));
+    echoes.dedup();
+    echoes
 }

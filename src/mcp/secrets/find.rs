@@ -55,7 +55,7 @@ pub fn secrets(place: Place, text: &str) -> Vec<Secret> {
         Place::Other(path) if path.split('.').any(|name| is_secret_name(name) || is_bag(name)) => whole(path),
         Place::Argument { previous, .. } if is_secret_flag(previous) && !text.starts_with("--") => whole(previous),
         Place::Argument { previous: "-c", .. } if text.contains(' ') => within(text),
-        Place::Argument { previous, program } => after_short_flag(program, previous, text)
+        Place::Argument { previous, program, has_user } => after_short_flag(program, previous, text, has_user)
             .or_else(|| assignment(previous, text))
             .map_or_else(|| within(text), |secret| vec![secret]),
         Place::Env(name) | Place::Header(name) | Place::Other(name) => {
@@ -85,6 +85,16 @@ pub fn secrets(place: Place, text: &str) -> Vec<Secret> {
 pub fn is_harmless(name: &str, value: &str) -> bool {
     let is_flag = ["true", "false", "0", "1"].iter().any(|flag| value.eq_ignore_ascii_case(flag));
     is_flag || is_among(&last_word(name), HARMLESS_WORDS)
+}
+
+/// The parts of a secret that its name or shape shows to be one. Others are hidden only because nothing says that
+/// they are harmless.
+pub fn credentials<'a>(name: &str, secret: &'a str) -> Vec<&'a str> {
+    let says_so = |name: &str| is_secret_name(name) || [SHORT_FLAG, "-u", "--user"].contains(&name);
+    if says_so(name) {
+        return vec![secret];
+    }
+    within(secret).into_iter().filter(|part| says_so(&part.name)).map(|part| &secret[part.range]).collect()
 }
 
 fn is_secret_name(name: &str) -> bool {
@@ -128,8 +138,10 @@ fn holds_a_value(text: &str) -> bool {
 }
 
 /// The password of `-p word`, `-pword` or `-u name:word`. Not so a port, a path or a package.
-fn after_short_flag(program: &str, previous: &str, text: &str) -> Option<Secret> {
-    let is_long_flag = |rest: &str| rest.contains('=') || rest.chars().all(|c| c.is_ascii_lowercase() || c == '-');
+/// `-profile` is a flag, unless a user is named beside it, as for MySQL.
+fn after_short_flag(program: &str, previous: &str, text: &str, has_user: bool) -> Option<Secret> {
+    let is_long_flag =
+        |rest: &str| rest.contains('=') || (!has_user && rest.chars().all(|c| c.is_ascii_lowercase() || c == '-'));
     let (name, value) = match previous {
         SHORT_FLAG if !text.starts_with('-') => (previous, text),
         "-u" | "--user" if !text.contains("://") => (previous, text.split_once(':')?.1),
@@ -142,7 +154,9 @@ fn after_short_flag(program: &str, previous: &str, text: &str) -> Option<Secret>
 }
 
 fn is_path(text: &str) -> bool {
-    text.starts_with(['/', '.', '~']) || text.get(1..3).is_some_and(|root| [":\\", ":/"].contains(&root))
+    let relative = text.trim_start_matches(['.', '~']);
+    (relative.starts_with(['/', '\\']) || (relative.is_empty() && !text.is_empty()))
+        || text.get(1..3).is_some_and(|root| [":\\", ":/"].contains(&root))
 }
 
 /// An argument that is all one `NAME=value` or `Header: value`, whose value may hold any character.
@@ -176,7 +190,7 @@ pub fn within(text: &str) -> Vec<Secret> {
         let value = (is_secret_name(name) || name == SHORT_FLAG).then(|| VALUE.captures(&plain[end..])).flatten();
         let is_secret = |value: &Match| {
             let program = plain[..end].split_whitespace().rfind(|word| !word.starts_with('-')).unwrap_or_default();
-            name != SHORT_FLAG || after_short_flag(program, name, value.as_str()).is_some()
+            name != SHORT_FLAG || after_short_flag(program, name, value.as_str(), false).is_some()
         };
         if let Some(value) = value.and_then(|value| value.iter().skip(1).flatten().next()).filter(is_secret) {
             add(name, end + value.start()..end + value.end());

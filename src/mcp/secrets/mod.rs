@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::json;
 
-pub use self::find::is_harmless;
+pub use self::find::{credentials, is_harmless};
 use super::references::{Piece, pieces};
 use super::{Definition, Place};
 use crate::error::{Error, Result};

@@ -170,3 +170,12 @@ proptest! {
         prop_assert_eq!(real.masked().unmasked(Some(&real)).unwrap(), real);
     }
 }
+
+#[test]
+fn a_password_that_looks_like_a_flag_or_a_path_is_masked() {
+    for args in [json!(["-u", "root", "-phunterpw"]), json!(["-p", ".hunterpw"])] {
+        let definition: Definition =
+            serde_json::from_value(json!({ "name": "a", "command": "db", "args": args })).unwrap();
+        assert!(!definition.masked().args.concat().contains("hunterpw"), "{args}");
+    }
+}
