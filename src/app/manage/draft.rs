@@ -221,6 +221,11 @@ impl<'a> Draft<'a> {
     }
 
     pub(super) fn finish(mut self) -> (Plan, Summary) {
+        // A skill that moves can no longer be found by the place of its off mark, so the mark takes its key first.
+        let moves = self.plan.steps.iter().any(|step| matches!(step, Step::Move { .. } | Step::Trash { .. }));
+        if moves && !self.app.library.marks.get().off_at.is_empty() {
+            let _ = self.marks();
+        }
         if let Some(Marks { off, off_at, .. }) = &mut self.marks {
             off_at.retain(|key, _| off.contains(key));
         }

@@ -105,6 +105,22 @@ fn an_off_mark_stays_with_its_skill_when_a_namesake_comes_and_goes() {
 }
 
 #[test]
+fn adopting_namesakes_leaves_each_on_or_off() {
+    for adopted in [&[".dsh/skills/t"][..], &[".agents/skills/t"], &[".agents/skills/t", ".dsh/skills/t"]] {
+        let home = Home::new();
+        home.skill(".agents/skills/t", "t", "Old");
+        on(&home, "/skills/unlink", "t");
+        home.skill(".dsh/skills/t", "t", "New");
+        for path in adopted {
+            home.call("/skills/migrate", json!({ "path": home.path(path) }));
+            let snapshot = home.app.snapshot(None);
+            let on = snapshot.skills.iter().filter(|skill| skill.linked).map(|skill| &skill.manifest().description);
+            assert_eq!(on.collect::<Vec<_>>(), ["New"], "{adopted:?}");
+        }
+    }
+}
+
+#[test]
 fn a_projects_skill_is_switched_copied_and_kept_in_sets_apart_from_its_namesakes() {
     let home = Home::new();
     home.write("other/.git/HEAD", "");
