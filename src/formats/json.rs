@@ -32,6 +32,17 @@ pub fn plain(typed: &str) -> String {
     if plain.trim_start().is_empty() { "{}\n".to_owned() } else { plain }
 }
 
+/// Whether it is nothing but space and comments.
+pub fn is_blank(typed: &str) -> bool {
+    let mut scanner = Scanner::new(typed, &ScannerOptions::default());
+    loop {
+        match scanner.scan() {
+            Ok(Some(Token::CommentLine(_) | Token::CommentBlock(_))) => {}
+            next => return matches!(next, Ok(None)),
+        }
+    }
+}
+
 /// Where the comments are, and the trailing commas. It stops at what is no token, for the JSON parser to explain.
 fn extras(text: &str) -> (Vec<Range<usize>>, Vec<Range<usize>>) {
     let mut scanner = Scanner::new(text, &ScannerOptions::default());

@@ -14,13 +14,13 @@ pub fn last_good(path: &Path) -> PathBuf {
     path.with_file_name(LAST_GOOD).join(path.file_name().unwrap_or_default())
 }
 
-/// An empty file holds no entries. But one that used to hold some may be what a full disk left of an editor's save.
+/// A file without JSON holds no entries. But one that used to hold some may be what a full disk left of an editor's save.
 pub fn read(path: &Path) -> Result<String> {
     let text = files::read_text(path, limits::RECORD_BYTES)?;
-    let had_text = || files::read_text(&last_good(path), limits::RECORD_BYTES).is_ok_and(|old| !old.trim().is_empty());
-    if text.trim().is_empty() && had_text() {
+    let had_text = || files::read_text(&last_good(path), limits::RECORD_BYTES).is_ok_and(|old| !json::is_blank(&old));
+    if json::is_blank(&text) && had_text() {
         let copy = last_good(path);
-        let message = format!("the file is empty; copy {} back, or delete it to start afresh", copy.display());
+        let message = format!("the file holds no JSON; copy {} back, or delete it to start afresh", copy.display());
         return Err(Error::conflict("broken-record", message).at(path));
     }
     Ok(text)

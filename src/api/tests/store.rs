@@ -74,9 +74,11 @@ fn an_empty_file_holds_nothing_unless_it_used_to_hold_something() {
     home.call("/contexts/toggle", toggle.clone());
     assert_eq!(home.call("/settings", json!({}))["problems"], json!([]));
 
-    home.write(CONTEXTS, "");
-    assert!(home.ask("/contexts/toggle", toggle.clone())["error"].as_str().unwrap().contains(".last-good"));
-    assert_eq!(home.call("/contexts/get", toggle)["selection"]["selected"], json!([]));
+    for emptied in ["", "// My choices\n"] {
+        home.write(CONTEXTS, emptied);
+        assert!(home.ask("/contexts/toggle", toggle.clone())["error"].as_str().unwrap().contains(".last-good"));
+        assert_eq!(home.call("/contexts/get", toggle.clone())["selection"]["selected"], json!([]));
+    }
 }
 
 #[cfg(unix)]
