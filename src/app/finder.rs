@@ -2,7 +2,6 @@
 
 use std::io;
 use std::ops::Range;
-use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
@@ -22,9 +21,10 @@ use crate::search::{self, Document, Index};
 use crate::skills::manifest;
 use crate::skills::skill::Skill;
 use crate::skills::snapshot::Snapshot;
+use crate::store::cache::Cached;
 use crate::store::contexts::DEFAULT_ID;
 use crate::store::layout::Layout;
-use crate::sys::{files, mapped};
+use crate::sys::mapped;
 
 /// Fewer new documents than this are read again at the next start sooner than the index is saved.
 const WORTH_SAVING: usize = 50;
@@ -127,7 +127,7 @@ struct Kept {
 }
 
 pub struct Finder {
-    file: PathBuf,
+    file: Cached,
     /// The newest comes last.
     kept: Mutex<Vec<Kept>>,
 }
@@ -168,7 +168,7 @@ impl Finder {
         });
         if read.into_inner() >= WORTH_SAVING {
             // With a read-only store it is built at every start.
-            let _ = files::write_cache(&self.file, &index.to_bytes());
+            let _ = self.file.write(&index.to_bytes());
         }
         kept.retain(|kept| kept.snapshot.strong_count() > 0);
         kept.drain(..kept.len().saturating_sub(INDEXES_KEPT));

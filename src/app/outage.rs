@@ -3,7 +3,7 @@
 use std::time::SystemTime;
 
 use super::App;
-use super::manage::relocate::{is_in_place, store_gone};
+use super::manage::relocate::store_gone;
 use crate::store::layout::Layout;
 use crate::store::lock::Lock;
 
@@ -14,7 +14,7 @@ pub struct Outage {
 
 impl Outage {
     pub fn new(layout: &Layout) -> Self {
-        Self { had_store: layout.store_pointer().is_symlink() && is_in_place(layout), missing_since: None }
+        Self { had_store: layout.has_had_store(), missing_since: None }
     }
 
     /// False before there ever was one.

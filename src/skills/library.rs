@@ -13,6 +13,7 @@ use super::scan::{self, Place, Scan, Shelf};
 use super::snapshot::{Snapshot, UserShelves};
 use crate::error::Error;
 use crate::limits;
+use crate::store::cache::Cached;
 use crate::store::layout::Layout;
 use crate::store::marks::Marks;
 use crate::store::record::Record;
@@ -21,7 +22,7 @@ use crate::sys::files::Stamp;
 pub struct Library {
     pub registry: Record<Registry>,
     pub marks: Record<Marks>,
-    saved_file: PathBuf,
+    saved_file: Cached,
     suspect: Mutex<Suspect>,
     state: Mutex<State>,
 }

@@ -13,7 +13,8 @@ use xxhash_rust::xxh3::{Xxh3Default, xxh3_64_with_seed};
 use super::manifest::Manifest;
 use super::scan::Found;
 use crate::error::Error;
-use crate::sys::files::{self, Stamp};
+use crate::store::cache::Cached;
+use crate::sys::files::Stamp;
 
 /// Fewer new files than this are read again sooner than the cache is written.
 const WORTH_SAVING: usize = 50;
@@ -60,7 +61,7 @@ impl Saved {
     }
 
     /// Writes the file if enough of `skills` were not in it.
-    pub fn refresh<'a>(&self, file: &Path, skills: impl Iterator<Item = &'a Found>) {
+    pub fn refresh<'a>(&self, file: &Cached, skills: impl Iterator<Item = &'a Found>) {
         let skills: Vec<&Found> = skills.collect();
         if skills.len() < self.used.load(Ordering::Relaxed) + WORTH_SAVING {
             return;
@@ -72,7 +73,7 @@ impl Saved {
         let entries: postcard::Result<Vec<_>> = skills.into_iter().map(encode).collect();
         if let Ok(bytes) = entries.and_then(|entries| postcard::to_stdvec(&entries)) {
             // With a read-only store, every file is read at every start.
-            let _ = files::write_cache(file, &bytes);
+            let _ = file.write(&bytes);
         }
     }
 }
@@ -91,6 +92,8 @@ fn intern(code: &str) -> &'static str {
 mod tests {
     use super::*;
     use crate::skills::scan;
+    use crate::sys::files;
+    use crate::testing::Home;
 
     #[test]
     fn a_manifest_comes_back_whole_until_its_file_changes() {
@@ -99,7 +102,8 @@ mod tests {
             let text = format!("---\nname: Skill {n}\ndescription: Use when: it rains\n---\n");
             files::write_cache(&folder.path().join(format!("{n}/SKILL.md")), text.as_bytes()).unwrap();
         }
-        let (skills, file) = (scan::scan(folder.path()).skills, folder.path().join("saved"));
+        let home = Home::new();
+        let (skills, file) = (scan::scan(folder.path()).skills, home.app.layout.cache().join("saved"));
         Saved::default().refresh(&file, skills.iter().map(|found| &**found));
         let (saved, found) = (Saved::load(&file), &skills[0]);
         assert_eq!(found.manifest.notes.len(), 2);

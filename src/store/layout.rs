@@ -8,8 +8,6 @@ use serde::Deserialize;
 use crate::sys::{links, names};
 
 pub const DEFAULT_STORE_NAME: &str = "S-M-C";
-/// Named so that it is ours alone, even in a folder that also holds the user's files.
-pub const CACHE: &str = ".smc-cache";
 /// Set for a DSH that the bridge starts. It moves no store, and starts no server of the user's in the workspace.
 pub const BRIDGED_VARIABLE: &str = "DSH_SMC_BRIDGED";
 
@@ -64,6 +62,11 @@ impl Layout {
         links::target(&self.store_pointer()).unwrap_or_else(|| self.dsh_home.join(DEFAULT_STORE_NAME))
     }
 
+    /// Whether the store is there, or is known to have been.
+    pub fn has_had_store(&self) -> bool {
+        self.store.exists() || links::points_to(&self.store_pointer(), &self.store)
+    }
+
     /// DSH's user root, where our links go.
     pub fn user_skills(&self) -> PathBuf {
         self.dsh_home.join("skills")
@@ -71,11 +74,6 @@ impl Layout {
 
     pub fn agents_skills(&self) -> PathBuf {
         self.agents_home.join("skills")
-    }
-
-    /// What can be made again.
-    pub fn cache(&self) -> PathBuf {
-        self.store.join(CACHE)
     }
 
     pub fn stored_skills(&self) -> PathBuf {

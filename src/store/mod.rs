@@ -1,5 +1,6 @@
 //! The store: its layout, its JSON records, the lock that its writers share, and the journal.
 
+pub mod cache;
 pub mod contexts;
 pub mod journal;
 pub mod layout;

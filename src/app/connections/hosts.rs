@@ -3,7 +3,6 @@
 //! Each DSH keeps `<pid>.json` current. `<pid>.<key>` is a request, which it removes once it has taken it up.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -11,9 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Health;
 use crate::error::{Error, Result};
+use crate::store::cache::Cached;
 use crate::store::layout::Layout;
 use crate::store::record;
-use crate::sys::files;
 use crate::sys::inspect::Identity;
 
 const POLL: Duration = Duration::from_millis(50);
@@ -33,7 +32,7 @@ struct Host {
 }
 
 pub struct Hosts {
-    folder: PathBuf,
+    folder: Cached,
     published: Mutex<BTreeMap<String, Published>>,
 }
 
@@ -54,7 +53,7 @@ impl Hosts {
         published.clone_from(&connections);
         let host = Identity::of(pid).filter(|_| !connections.is_empty()).map(|process| Host { process, connections });
         let _ = match host.and_then(|host| serde_json::to_vec(&host).ok()) {
-            Some(json) => files::write_cache(&self.file(pid, STATE), &json),
+            Some(json) => self.file(pid, STATE).write(&json),
             None => std::fs::remove_file(self.file(pid, STATE)),
         };
     }
@@ -79,7 +78,7 @@ impl Hosts {
     /// Has each running DSH connect anew, and gives the worst outcome. `None` if none has this server.
     pub fn reconnect(&self, key: &str, time: Duration) -> Result<Option<Health>> {
         let asked: Vec<Identity> = self.running().map(|host| host.process).collect();
-        asked.iter().try_for_each(|process| files::write_cache(&self.file(process.pid, key), &[]))?;
+        asked.iter().try_for_each(|process| self.file(process.pid, key).write(&[]))?;
         let deadline = Instant::now() + time;
         let outcomes = asked.iter().map(|process| self.await_outcome(process.pid, key, deadline));
         Ok(outcomes.collect::<Result<Vec<_>>>()?.into_iter().flatten().max_by_key(|health| health.status))
@@ -121,7 +120,7 @@ impl Hosts {
         })
     }
 
-    fn file(&self, pid: u32, name: &str) -> PathBuf {
+    fn file(&self, pid: u32, name: &str) -> Cached {
         self.folder.join(format!("{pid}.{name}"))
     }
 }

@@ -1,7 +1,6 @@
 //! What each server offers, learnt from one connection and kept, so that listing it needs no process.
 
 use std::collections::hash_map::Entry;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -11,9 +10,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::store::cache::Cached;
 use crate::store::layout::Layout;
 use crate::store::record;
-use crate::sys::files;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -37,7 +36,7 @@ pub struct KnownTool {
 
 /// By `Server::identity`, so that a changed definition is learnt again.
 pub struct Cache {
-    folder: PathBuf,
+    folder: Cached,
     known: Mutex<HashMap<u64, Arc<Knowledge>>>,
     revision: AtomicU64,
 }
@@ -65,13 +64,13 @@ impl Cache {
         }
         if let Ok(json) = serde_json::to_vec(&knowledge) {
             // With a read-only store, servers are learnt at every start.
-            let _ = files::write_cache(&self.file(identity), &json);
+            let _ = self.file(identity).write(&json);
         }
         self.known.lock().insert(identity, knowledge);
         self.revision.fetch_add(1, Ordering::Release);
     }
 
-    fn file(&self, identity: u64) -> PathBuf {
+    fn file(&self, identity: u64) -> Cached {
         self.folder.join(format!("{identity:016x}.json"))
     }
 }

@@ -18,7 +18,7 @@ pub mod switch;
 #[cfg(all(test, unix))]
 mod tests;
 
-use std::time::Duration;
+use std::fs::{DirEntry, Metadata};
 
 use super::App;
 use crate::error::Result;
@@ -48,16 +48,14 @@ pub fn on_start(app: &App) {
 
 /// Removes the temporary files that killed writers left. No write takes an hour, so none of them is in use.
 fn sweep(app: &App) -> Result<()> {
-    let is_old = |metadata: std::fs::Metadata| {
-        metadata.modified().ok()?.elapsed().ok().filter(|age| *age > Duration::from_secs(3600))
+    let is_old = |file: &Metadata| file.modified().is_ok_and(|at| at.elapsed().is_ok_and(|age| age.as_secs() > 3600));
+    let is_left_over = |entry: &DirEntry| {
+        entry.file_name().to_string_lossy().starts_with(".smc-")
+            && entry.metadata().is_ok_and(|it| it.is_file() && is_old(&it))
     };
-    for folder in [app.layout.store.clone(), app.layout.store.join(LAST_GOOD), app.layout.cache()] {
-        for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
-            if entry.file_name().to_string_lossy().starts_with(".smc-")
-                && entry.metadata().ok().and_then(is_old).is_some()
-            {
-                let _ = std::fs::remove_file(entry.path());
-            }
+    for folder in [&*app.layout.store, &app.layout.store.join(LAST_GOOD), &app.layout.cache()] {
+        for entry in std::fs::read_dir(folder).into_iter().flatten().flatten().filter(is_left_over) {
+            let _ = std::fs::remove_file(entry.path());
         }
     }
     Ok(())

@@ -17,8 +17,9 @@ use super::run::INSTRUCTIONS_FILE;
 use crate::app::App;
 use crate::error::{Error, Result};
 use crate::skills::ledger::{Ledger, Link, Links};
+use crate::store::cache::CACHE;
 use crate::store::journal::{Journal, Plan, RecordFile, Step};
-use crate::store::layout::{CACHE, DEFAULT_STORE_NAME, Layout};
+use crate::store::layout::{DEFAULT_STORE_NAME, Layout};
 use crate::store::lock::Lock;
 use crate::store::typed::LAST_GOOD;
 use crate::sys::{files, links};
@@ -54,7 +55,7 @@ pub fn is_in_place(layout: &Layout) -> bool {
 }
 
 pub fn follow_store(app: &App) -> Result<()> {
-    if app.layout.store_pointer().is_symlink() && is_in_place(&app.layout) && !app.layout.store.exists() {
+    if app.layout.has_had_store() && !app.layout.store.exists() {
         return Err(store_gone(&app.layout));
     }
     if !app.moves_store || is_in_place(&app.layout) {

@@ -13,7 +13,7 @@ use crate::testing::Home;
 
 /// Every file and link, but the copies that the store makes for itself.
 fn files(home: &Home) -> BTreeMap<PathBuf, Stamp> {
-    let derived = [home.app.layout.cache(), home.app.layout.store.join(".last-good")];
+    let derived = [home.app.layout.cache().to_path_buf(), home.app.layout.store.join(".last-good")];
     let entries = WalkDir::new(&home.env.home).into_iter().flatten().filter(|entry| !entry.file_type().is_dir());
     let stamped =
         entries.map(|entry| (entry.path().to_owned(), Stamp::from(&entry.path().symlink_metadata().unwrap())));

@@ -193,6 +193,41 @@ fn a_cache_does_not_hold_the_old_place_and_a_deleted_store_is_named() {
 }
 
 #[test]
+fn reading_does_not_begin_a_store_where_one_has_gone() {
+    let mut home = predecessors_home();
+    (0..60).for_each(|n| home.skill(&format!(".dsh/skills/s{n}"), &format!("s{n}"), "Enough to be cached"));
+    restart_with_store(&mut home, Some("disk/a"));
+    home.app.start();
+    fs_err::rename(home.path("disk"), home.path("away")).unwrap();
+    for start in [command_with_store, restart_with_store] {
+        start(&mut home, None);
+        home.call("/search", json!({ "query": "cached" }));
+        assert!(column(&problems(&home), "code").contains(&"store-gone") && !home.path("disk").exists());
+    }
+}
+
+#[test]
+fn a_start_sweeps_old_temporary_files_and_no_link() {
+    let mut home = predecessors_home();
+    link(&home, ".dsh/S-M-C/.smc-link", "work");
+    let names = [".smc-link", ".smc-old", ".smc-new"].map(|name| format!(".dsh/S-M-C/{name}"));
+    names[1..].iter().for_each(|name| home.write(name, ""));
+    let mut touch = std::process::Command::new("touch");
+    assert!(
+        touch
+            .args(["-h", "-t", "200001010000"])
+            .args(&names[..2])
+            .current_dir(&home.env.home)
+            .status()
+            .unwrap()
+            .success()
+    );
+    restart_with_store(&mut home, None);
+    home.app.start();
+    assert_eq!(names.map(|name| links::occupied(&home.path(&name))), [true, false, true]);
+}
+
+#[test]
 fn a_move_of_the_store_that_crashes_is_finished_by_the_next_start() {
     for write in 0.. {
         let mut home = predecessors_home();
