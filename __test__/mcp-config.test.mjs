@@ -4,7 +4,16 @@ import { existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync } f
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { dshPlugin, makeHome, runCommand, startHost, subagent, until, writeFile } from './support/index.mjs'
+import {
+  dshPlugin,
+  IS_OLDEST_DSH,
+  makeHome,
+  runCommand,
+  startHost,
+  subagent,
+  until,
+  writeFile,
+} from './support/index.mjs'
 
 const SERVER = `
 import { appendFileSync } from 'node:fs'
@@ -100,6 +109,14 @@ test('active servers run as stock entries whenever the plugin does not run them'
     await untilStock(host, running)
     renameSync(writeFile(`${patch}.new`, patched), patch)
     await untilStock(host, [])
+  })
+
+  await t.test("while it is off on DSH's Plugins page", { skip: IS_OLDEST_DSH }, async () => {
+    for (const enabled of [false, true]) {
+      await host.rpc('pluginManager/setBundleEnabled', { name: 'dsh-smc', enabled })
+      await untilStock(host, enabled ? [] : running)
+    }
+    assert.doesNotMatch(host.log(), /inactive context/)
   })
 
   await t.test('without its addon', async () => {

@@ -52,6 +52,7 @@ export interface Context {
 }
 
 interface LoaderEntry {
+  fiber?: Fiber
   options: { id?: string; name?: string }
   disabled?: boolean
   subtree?: { refresh(): Promise<void>; write(): void }

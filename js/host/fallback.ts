@@ -6,9 +6,11 @@ const ENTRY = 'dsh-smc-fallback'
 const ASIDE = Symbol.for('dsh-smc.aside')
 
 /** Call it again when the fallback changes: DSH does not watch that file. */
-export async function standAside(ctx: Context, aside: boolean): Promise<void> {
-  const entry = [...ctx.loader.entries()].find(({ options }) => options.id === ENTRY)
-  if (Reflect.has(globalThis, ASIDE) !== aside) {
+export async function standAside(loader: Context['loader'], aside: boolean): Promise<void> {
+  const entry = [...loader.entries()].find(({ options }) => options.id === ENTRY)
+  // So it is when we are added to a running DSH.
+  const runsThoughDisabled = entry?.fiber && entry.disabled
+  if (Reflect.has(globalThis, ASIDE) !== aside || runsThoughDisabled) {
     if (aside) Reflect.set(globalThis, ASIDE, true)
     else Reflect.deleteProperty(globalThis, ASIDE)
     // The loader looks at `disabled` only when an entry is updated.

@@ -37,6 +37,8 @@ export async function apply(ctx: Context): Promise<void> {
 class Plugin {
   status: Status = { state: 'disabled' }
   readonly #ctx: Context
+  /** Kept, because a context that is being disposed gives no service. */
+  readonly #loader: Context['loader']
   #queue = Promise.resolve()
   #closed = false
   #checkingPlugins = false
@@ -46,6 +48,7 @@ class Plugin {
 
   constructor(ctx: Context) {
     this.#ctx = ctx
+    this.#loader = ctx.loader
   }
 
   /** Brings DSH in line with the settings. Runs one at a time. */
@@ -57,7 +60,7 @@ class Plugin {
         this.status = { state: 'failed', reason: error.message }
         await this.#stop().catch(report)
       })
-      .then(() => standAside(this.#ctx, !this.#closed && ['disabled', 'failed'].includes(this.status.state)))
+      .then(() => standAside(this.#loader, !this.#closed && ['disabled', 'failed'].includes(this.status.state)))
       .catch(report)
     return this.#queue
   }
@@ -78,7 +81,7 @@ class Plugin {
   }
 
   #hasPredecessor(): boolean {
-    return [...this.#ctx.loader.entries()].some((entry) => entry.options.name === PREDECESSOR && !entry.disabled)
+    return [...this.#loader.entries()].some((entry) => entry.options.name === PREDECESSOR && !entry.disabled)
   }
 
   async #sync(): Promise<void> {
