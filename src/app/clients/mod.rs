@@ -52,6 +52,13 @@ pub fn configs(env: &Environment) -> impl Iterator<Item = Config> {
     })
 }
 
+/// An entry that outlived the package would fail at each start of its client.
+pub fn unregister_all(draft: &mut Draft) {
+    for config in configs(&draft.app.env).filter(|config| config.state() == Ok(State::SetUp)) {
+        draft.attempt(config.client.id, |draft| config.unregister(draft));
+    }
+}
+
 impl Config {
     pub fn state(&self) -> Result<State> {
         Ok(match self.read()?.1 {

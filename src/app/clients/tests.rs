@@ -49,3 +49,12 @@ fn tells_which_clients_are_set_up() {
     let answer = home.call("/clients", json!({}));
     assert_eq!(column(&answer["clients"], "state")[..4], ["not-set-up", "absent", "broken", "set-up"]);
 }
+
+#[test]
+fn ejecting_takes_the_bridge_out_of_each_client() {
+    let home = Home::new();
+    home.write(".cursor/mcp.json", "{ }");
+    assert_eq!(setup(&home, json!({}))["changed"], 1);
+    home.call("/eject", json!({}));
+    assert_eq!(home.read(".cursor/mcp.json"), "{ }");
+}

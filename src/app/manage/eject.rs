@@ -9,6 +9,7 @@ use super::draft::{Draft, is_intact, numbered, place_in};
 use super::give_back::{Stored, give_back};
 use super::outcome::{Item, Verb};
 use super::switch::{is_relied_on, is_switch};
+use crate::app::clients;
 use crate::app::selection::Selection;
 use crate::app::servers::takeover;
 use crate::error::{Error, Result};
@@ -22,6 +23,7 @@ use crate::store::layout::Layout;
 pub fn eject(draft: &mut Draft) -> Result<()> {
     skills(draft)?;
     takeover::hand_back(draft)?;
+    clients::unregister_all(draft);
     trash(draft)
 }
 
@@ -101,6 +103,8 @@ impl Stock {
         let manifest = skill.manifest();
         let (code, message) = if !skill.found.stock_loads() || !within_reach {
             let cause = manifest.notes.first().map_or("it reads only a SKILL.md one level deep", |note| &note.message);
+            // After a semicolon, a note tells how we mended it.
+            let cause = cause.rsplit_once("; ").map_or(cause, |(cause, _)| cause);
             skill.linked.then(|| ("stock-refuses", format!("stock DSH will not load it: {cause}")))?
         } else if !self.names.insert(manifest.name.clone()) {
             let message = format!("stock DSH will load only one of the skills named {}", manifest.name);
