@@ -68,6 +68,19 @@ pub fn open_private(path: &Path) -> io::Result<std::fs::File> {
     Ok(modes::private_options().create(true).open(path)?.into())
 }
 
+/// Waits until these files, all on one file system, are on the disk.
+pub fn sync_together(paths: &[&Path]) -> io::Result<()> {
+    // Each sync is a commit of the file system's journal, so for many files one sync of all of it is sooner done.
+    #[cfg(target_os = "linux")]
+    if paths.len() > 100 {
+        let file = fs_err::File::open(paths[0])?;
+        // SAFETY: the descriptor is open for the whole call.
+        let status = unsafe { libc::syncfs(std::os::fd::AsRawFd::as_raw_fd(&file)) };
+        return if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) };
+    }
+    paths.iter().try_for_each(|path| fs_err::OpenOptions::new().write(true).open(path)?.sync_data())
+}
+
 /// Replaces `path` in one step with a file that only the owner can read. A link at `path` is written through.
 pub fn write_atomic(path: &Path, bytes: &[u8]) -> io::Result<()> {
     replace(path, bytes, std::fs::File::sync_data)

@@ -12,7 +12,7 @@ use super::relink::{self, Relink};
 use super::trash::TrashItem;
 use super::{Journal, disk, refusal};
 use crate::error::{Error, Result};
-use crate::sys::{links, modes};
+use crate::sys::{files, links, modes};
 
 /// What goes into a slot of the change's folder before the first operation runs.
 enum Filling {
@@ -198,9 +198,10 @@ impl<'a> Compiler<'a> {
 
     /// Fills the slots, and gives the operations their digests.
     pub fn stage(mut self) -> Result<Vec<Op>> {
+        let mut written = Vec::new();
         for (slot, filling) in &self.slots {
             match filling {
-                Filling::Bytes(bytes) => disk::create(slot, bytes)?.sync_data()?,
+                Filling::Bytes(bytes) => written.push(disk::create(slot, bytes).map(|_| slot.as_path())?),
                 Filling::Label(bytes) => drop(disk::create(slot, bytes)?),
                 Filling::Tree { from, to, relinks } => {
                     disk::copy_tree(from, slot, false)?;
@@ -214,6 +215,7 @@ impl<'a> Compiler<'a> {
                 }
             }
         }
+        files::sync_together(&written)?;
         let own = self.journal.folder(&self.id);
         for op in &mut self.ops {
             if let Op::Place { slot, digest, .. } = op
