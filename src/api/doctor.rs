@@ -1,5 +1,7 @@
 //! Every problem, with its fix.
 
+use std::collections::HashMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -45,6 +47,8 @@ pub struct FindingRow {
     pub severity: Severity,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub slug: Option<String>,
+    /// The other skills that have the same problem, with the same fix.
+    pub others: Vec<String>,
     pub problem: Error,
     pub fix: Fix,
 }
@@ -78,9 +82,23 @@ pub fn examine(app: &App, Examine { slug, viewer }: Examine) -> Result<Examinati
         if let (Some(input), Some(cwd)) = (&mut fix.input, &viewer.cwd) {
             input.insert("cwd".to_owned(), json!(cwd));
         }
-        FindingRow { severity, slug, problem, fix }
+        FindingRow { severity, slug, others: Vec::new(), problem, fix }
     };
-    Ok(Examination { skill, findings: findings.into_iter().map(row).collect() })
+    Ok(Examination { skill, findings: grouped(findings.into_iter().map(row)) })
+}
+
+/// Hundreds of skills may lack the same thing.
+fn grouped(findings: impl Iterator<Item = FindingRow>) -> Vec<FindingRow> {
+    let (mut groups, mut positions) = (Vec::<FindingRow>::new(), HashMap::new());
+    for finding in findings {
+        let key = (finding.problem.path.clone(), finding.problem.message.clone(), finding.fix.command.clone());
+        let position = *positions.entry(key).or_insert(groups.len());
+        match groups.get_mut(position) {
+            Some(group) => group.others.extend(finding.slug),
+            None => groups.push(finding),
+        }
+    }
+    groups
 }
 
 impl Fix {

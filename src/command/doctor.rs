@@ -1,7 +1,5 @@
 //! `dsh-smc doctor`.
 
-use std::collections::HashMap;
-
 use clap::Args;
 
 use super::selection::Conversation;
@@ -37,9 +35,13 @@ fn describe(terminal: &mut Terminal, Examination { skill, findings }: &Examinati
         });
     }
     // The gravest come last, where a long list leaves them in sight.
-    for (FindingRow { severity, problem, fix, .. }, slugs) in grouped(findings).into_iter().rev() {
+    for FindingRow { severity, slug, others, problem, fix } in findings.iter().rev() {
+        let slugs: Vec<String> = slug.iter().chain(others).cloned().collect();
         let subject = if slugs.is_empty() { String::new() } else { format!("{}: ", first_few(&slugs, slugs.len())) };
         terminal.line(format!("{}: {subject}{}", word(severity), terminal.problem(problem)));
+        if *severity == Severity::Note && fix.code == "edit-file" {
+            continue;
+        }
         let typed = shlex::try_join(fix.command.iter().map(String::as_str)).ok().filter(|typed| !typed.is_empty());
         terminal.line(format!("  {}{}", fix.text, typed.map_or(".".to_owned(), |typed| format!(": dsh-smc {typed}"))));
     }
@@ -48,22 +50,11 @@ fn describe(terminal: &mut Terminal, Examination { skill, findings }: &Examinati
         let counts =
             [Severity::Error, Severity::Warning, Severity::Note].map(|severity| count(of(severity), &word(severity)));
         terminal.line(if findings.is_empty() { "No problems found.".to_owned() } else { counts.join(", ") });
+        if of(Severity::Note) > 0 {
+            terminal.remark("A skill with a note loads all the same.");
+        }
     }
     if of(Severity::Error) > 0 {
         terminal.exit = Exit::Attention;
     }
-}
-
-/// Hundreds of skills may lack the same thing.
-fn grouped(findings: &[FindingRow]) -> Vec<(&FindingRow, Vec<String>)> {
-    let (mut groups, mut positions) = (Vec::new(), HashMap::new());
-    for finding in findings {
-        let key = (&finding.problem.path, &finding.problem.message, &finding.fix.command);
-        let position = *positions.entry(key).or_insert(groups.len());
-        if position == groups.len() {
-            groups.push((finding, Vec::new()));
-        }
-        groups[position].1.extend(finding.slug.clone());
-    }
-    groups
 }

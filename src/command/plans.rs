@@ -1,8 +1,13 @@
 //! Words for the plan that every change answers with.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
 use super::Exit;
 use super::terminal::{Terminal, count, word};
 use crate::app::manage::outcome::{Item, Outcome, Verb};
+
+const SCREENFUL: usize = 20;
 
 pub fn describe(terminal: &mut Terminal, outcome: &Outcome) {
     list(terminal, outcome);
@@ -28,11 +33,25 @@ pub fn list(terminal: &mut Terminal, outcome: &Outcome) {
     };
     let rows: Vec<[String; 3]> = outcome.plan.items.iter().map(cells).collect();
     terminal.table(&rows.iter().map(|row| row.each_ref().map(String::as_str)).collect::<Vec<_>>());
-    for item in &outcome.plan.items {
-        for warning in &item.warnings {
-            terminal.line(format!("note: {}: {}", item.slug, terminal.problem(warning)));
-        }
+    let mut notes: Vec<_> =
+        outcome.plan.items.iter().flat_map(|item| item.warnings.iter().map(|note| (&item.slug, note))).collect();
+    let kinds = tally(notes.iter().map(|(_, note)| note.code));
+    // The rarest come last, where a long list leaves them in sight.
+    notes.sort_by_key(|(_, note)| Reverse(kinds[note.code]));
+    for (slug, note) in &notes {
+        terminal.line(format!("note: {slug}: {}", terminal.problem(note)));
     }
+    if rows.len() + notes.len() > SCREENFUL {
+        let actions = tally(rows.iter().map(|[action, ..]| action.as_str()));
+        let totals: Vec<String> = actions.iter().map(|(action, number)| format!("{action} {number}")).collect();
+        terminal.remark(format!("In all: {}; {}.", totals.join(", "), count(notes.len(), "note")));
+    }
+}
+
+fn tally<'a>(words: impl Iterator<Item = &'a str>) -> BTreeMap<&'a str, usize> {
+    let mut counts = BTreeMap::new();
+    words.for_each(|word| *counts.entry(word).or_default() += 1);
+    counts
 }
 
 pub fn conclude(terminal: &mut Terminal, outcome: &Outcome) {

@@ -13,6 +13,7 @@ import { Loaded, Note } from '../ui/states.tsx'
 const t = texts({
   title: ['Check-up', '体检'],
   well: ['No problems found.', '没有发现问题。'],
+  andOthers: ['{slug} and {count} more', '{slug} 及另外 {count} 个'],
   error: ['Broken', '故障'],
   warning: ['Warning', '警告'],
   note: ['Note', '提示'],
@@ -82,13 +83,15 @@ export function Doctor() {
   )
 }
 
-function FindingLine({ severity, slug, problem, fix }: Finding) {
+function FindingLine({ severity, slug, others, problem, fix }: Finding) {
   const advice = fixes.find(fix.code) ?? fix.text
   return (
     <div className="smc-step">
       <div className="smc-line">
         <Tag tone={TONES[severity]}>{t(severity)}</Tag>
-        <span className="smc-grow smc-row-title">{slug}</span>
+        <span className="smc-grow smc-row-title">
+          {others.length > 0 ? t('andOthers', { slug: slug ?? '', count: others.length }) : slug}
+        </span>
         {fix.operation && <FixButton title={advice} fix={fix} />}
       </div>
       <ProblemText problem={problem} />
