@@ -78,8 +78,11 @@ impl Offer {
         let tools = self.toolbox.tools_of(served);
         let names = || tools.iter().map(|tool| &*tool.known.own_name).collect::<Vec<_>>().join(", ");
         let about = served.target.definition.description.clone().unwrap_or_else(names);
-        let count =
-            served.knowledge.as_ref().map_or("tools known once selected".into(), |_| format!("{} tools", tools.len()));
+        let plural = if tools.len() == 1 { "" } else { "s" };
+        let count = served
+            .knowledge
+            .as_ref()
+            .map_or("tools known once selected".into(), |_| format!("{} tool{plural}", tools.len()));
         Note { name: served.name(), about: if about.is_empty() { count } else { format!("{count}: {about}") } }
     }
 

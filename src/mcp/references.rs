@@ -83,7 +83,8 @@ impl Surroundings<'_> {
             Piece::Env { name, default } => match (self.variable(name), default) {
                 (Some(""), Some(value)) | (Some(value), _) | (None, Some(value)) => value.to_owned(),
                 (None, None) => {
-                    let message = format!("it needs the environment variable {name}; set it and restart DSH");
+                    let message =
+                        format!("it needs the environment variable {name}; set it where you start DSH or this command");
                     return Err(Error::invalid("missing-variable", message));
                 }
             },

@@ -71,7 +71,7 @@ export const t = texts({
   gone: ['This server is no longer defined.', '该服务器已不存在。'],
   onDemand: ['It starts when a conversation needs it.', '对话需要时才会启动。'],
   useOne: ['Use {name} in this conversation', '在此对话中使用 {name}'],
-  loadedOf: ['{loaded} of {count} tools loaded', '已加载 {loaded}/{count} 个工具'],
+  loadedOf: ['{loaded} of {count} {count|tool|tools} loaded', '已加载 {loaded}/{count} 个工具'],
   panelHint: [
     'The model loads tools when it needs them. You can load them now.',
     '模型会在需要时自行加载工具，你也可以现在加载。',

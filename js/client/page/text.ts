@@ -5,8 +5,8 @@ export const t = texts({
   workspace: ['Workspace', '工作区'],
   noWorkspace: ['No workspace', '不限工作区'],
   disabled: [
-    'Tool manager is off. DSH sends the model every skill that it finds, as it does alone.',
-    '工具管理已关闭。DSH 会照常把找到的全部技能发给模型。',
+    'Tool manager is off. DSH runs your active servers itself, whatever the MCP tab says, and sends the model every skill and tool.',
+    '工具管理已关闭。无论 MCP 页显示什么状态，DSH 都会自行运行已启用的服务器，并把全部技能和工具发给模型。',
   ],
   turnOn: ['Turn on', '开启'],
 
@@ -32,7 +32,10 @@ export const t = texts({
 
   settings: ['Settings', '设置'],
   enabled: ['Manage what the model sees', '管理模型看到的内容'],
-  enabledHint: ['When off, DSH sends every skill, as it does alone.', '关闭后，DSH 照常发送全部技能。'],
+  enabledHint: [
+    'When off, DSH sends every skill and tool. A conversation keeps that catalog until it is compacted.',
+    '关闭后，DSH 会发送全部技能和工具；对话在压缩之前会一直带着这份目录。',
+  ],
   catalogBudget: ['Token budget', 'Token 预算'],
   catalogBudgetHint: [
     'The most that lists of skills, MCP tools and CLIs may add to a request. Only pins exceed it.',
