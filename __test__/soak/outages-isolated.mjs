@@ -39,7 +39,8 @@ async function call(route, input) {
 }
 
 const problems = async () => (await call('/skills')).problems
-const isListed = async (slug) => (await call(`/skills?cwd=${home.workspace}`)).items.some((row) => row.slug === slug)
+const isOn = async (slug) =>
+  (await call(`/skills?cwd=${home.workspace}`)).items.some((row) => row.slug === slug && row.linked)
 
 /** Runs a turn in a new conversation, and tells whether the model got the skill. */
 async function loads(name, options) {
@@ -94,19 +95,19 @@ function vanishing(folder, slug, during) {
   return {
     begin: () => renameSync(folder, `${folder}-away`),
     async during() {
-      await until(async () => !(await isListed(slug)), `${slug} to leave the list`)
+      await until(async () => !(await isOn(slug)), `${slug} to go`)
       return during()
     },
     async end() {
       renameSync(`${folder}-away`, folder)
-      await until(() => isListed(slug), `${slug} to come back`)
-      assert.ok(await loads(slug))
+      await until(() => isOn(slug), `${slug} to come back`)
+      assert.ok(await loads(slug), `${slug} loads once it is back`)
     },
   }
 }
 
 async function reported(path) {
-  assert.ok(await loads('native'))
+  assert.ok(await loads('native'), 'other skills load meanwhile')
   const { message } = await until(async () => (await problems()).find((problem) => problem.path === path), path)
   return `${path}: ${message}`
 }
@@ -177,7 +178,7 @@ const OUTAGES = {
       writeFileSync(WATCH_QUOTA, quota)
       if (!IS_QUICK) await until(() => isWatched(join(home.skills, 'unwatched')), 'the folder to be watched')
       rmSync(join(home.skills, 'unwatched'), { recursive: true })
-      await until(async () => !(await isListed('unwatched')), 'the skill to go')
+      await until(async () => !(await isOn('unwatched')), 'the skill to go')
     },
   },
 }
