@@ -4,7 +4,10 @@ import { cpSync, mkdirSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { HOME_PATCH, homeVariables, pathWithDsh } from '../../scripts/lib/dsh.mjs'
 import { ensureFolder } from '../../scripts/lib/project.mjs'
-import { DSH_VERSION, packedPlugin, RUN_FOLDER, removeFolder, tempFolder } from './run.mjs'
+import { DSH_VERSION, IS_OLDEST_DSH, packedPlugin, RUN_FOLDER, removeFolder, tempFolder } from './run.mjs'
+
+/** Bundling its 7 MB document previewer is over half of the oldest DSH's boot. */
+const NO_PREVIEWER = '- id: ui-sidebar-documentpreview\n  disabled: true\n'
 
 /** The whole environment of a process in `home`: only PATH comes from ours. */
 export const environmentOf = ({ home }) => ({ PATH: pathWithDsh(DSH_VERSION), ...homeVariables(home) })
@@ -39,7 +42,7 @@ export function makeHome({ plugin } = {}) {
   }
   mkdirSync(join(home.workspace, '.git'), { recursive: true })
   mkdirSync(home.skills, { recursive: true })
-  writeFileSync(join(dshHome, 'cordis.patch.yml'), HOME_PATCH)
+  writeFileSync(join(dshHome, 'cordis.patch.yml'), HOME_PATCH + (IS_OLDEST_DSH ? NO_PREVIEWER : ''))
   if (plugin === true) installPlugin(home)
   else if (plugin) dshPlugin(home, 'add', plugin)
   return home
