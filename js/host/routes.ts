@@ -11,6 +11,16 @@ function register(ctx: Context, path: string, method: string, fetch: Route['fetc
 
 const headers = (type: string) => ({ 'content-type': type, 'cache-control': 'no-store' })
 
+/** `Response` would copy a buffer, and the list of a large library would hold Node's thread meanwhile. */
+function streamOf(bytes: Uint8Array): ReadableStream<Uint8Array> {
+  return new ReadableStream({
+    start(stream) {
+      stream.enqueue(bytes)
+      stream.close()
+    },
+  })
+}
+
 /** Answers without the addon, so that the page can say why there is none. */
 export function serveStatus(ctx: Context, status: () => object): void {
   ctx.inject(['connection'], (web) => {
@@ -26,7 +36,7 @@ export function serveOperations(ctx: Context, core: Core, routes: RouteName[], s
         const query = () => JSON.stringify(Object.fromEntries(new URL(request.url).searchParams))
         const { status, body } = await core.forward(path, method === 'GET' ? query() : await request.text())
         if (path === '/settings/save') await settled()
-        return new Response(body, { status, headers: headers('application/json') })
+        return new Response(streamOf(body), { status, headers: headers('application/json') })
       })
     }
     serveEvents(web, core)
