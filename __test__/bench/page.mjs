@@ -9,11 +9,13 @@ import { button } from '../support/page.mjs'
 import { alternate, format, median } from './lib/measure.mjs'
 import { growthTable } from './lib/sizes.mjs'
 
+const SETTLING_MS = 1500
 const QUERIES = ['pdf', 'review a pull request', 'kubernetes deploy', 'spreadsheet']
 
 /** Runs in the browser. `window.measured` is the time from the next `event` until `selector` matches and is painted. */
 function arm([event, selector]) {
-  window.measured = new Promise((resolve) => {
+  window.measured = new Promise((resolve, reject) => {
+    setTimeout(() => reject(new Error(`${selector} never came`)), 30_000)
     const onEvent = ({ timeStamp }) => {
       const observer = new MutationObserver(() => {
         if (!document.querySelector(selector)) return
@@ -44,7 +46,10 @@ async function visit(browser, host) {
   const click = (control, selector) => timeUntil(page, 'click', selector, () => control.click())
   const available = row.getByRole('switch').first()
   const switched = await click(available, '.smc-summary[data-off]')
+  // A switch takes no click until all that the last one changed has been reloaded.
+  await page.waitForTimeout(SETTLING_MS)
   await click(available, '.smc-virtual li:first-child .smc-summary:not([data-off])')
+  await page.waitForTimeout(SETTLING_MS)
   const detail = await click(row.locator('.smc-summary'), 'dialog .smc-markdown')
   await page.keyboard.press('Escape')
 
