@@ -9,7 +9,7 @@ import { test } from 'node:test'
 import { pathToFileURL } from 'node:url'
 import { ADDON, CARGO_PROFILE, ensureFolder, ROOT } from '../scripts/lib/project.mjs'
 import { environmentOf, makeHome, startHost, tempFolder, writeFile } from './support/index.mjs'
-import { addSkill, assertMainJob, linkCommand, runPlugin } from './support/package.mjs'
+import { addSkill, assertMainJob, assertPresentation, linkCommand, runPlugin } from './support/package.mjs'
 import { RUN_FOLDER } from './support/run.mjs'
 
 /** One for all hosts, so that pnpm builds it once. */
@@ -59,6 +59,7 @@ test('a git URL needs one permission, and replaces the tarball while DSH is stop
   await runPlugin(home, ['add', url, `--allow-build=dsh-smc@${url}`], buildEnvironment(home))
   assert.ok(readFileSync(join(home.installed, '../../package.json'), 'utf8').includes(url))
   assert.ok(!existsSync(join(home.installed, 'src')))
+  assertPresentation(home)
   addSkill(home)
   assert.match(linkCommand(home)('list'), /weekly-report/)
   const host = await startHost(home)

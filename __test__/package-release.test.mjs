@@ -10,7 +10,7 @@ import { test } from 'node:test'
 import { PLATFORM } from '../js/host/platform.mjs'
 import { ADDON, ensureFolder, ROOT } from '../scripts/lib/project.mjs'
 import { makeHome, startHost, tempFolder, writeFile } from './support/index.mjs'
-import { addSkill, assertMainJob, linkCommand, runPlugin } from './support/package.mjs'
+import { addSkill, assertMainJob, assertPresentation, linkCommand, runPlugin } from './support/package.mjs'
 import { RUN_FOLDER } from './support/run.mjs'
 
 /** Only this machine's addon is real. */
@@ -57,6 +57,7 @@ test('the tarball, an upgrade to a release, and removal', async (t) => {
   await runPlugin(home, ['add', 'dsh-smc@latest'], registry)
   assert.deepEqual(installed(), ['dsh-smc', `dsh-smc-${PLATFORM}`])
   assert.ok(!readdirSync(join(home.installed, 'lib')).some((file) => file.includes('.node')))
+  assertPresentation(home)
   await assertMainJob(host)
   assert.match(command('list'), /weekly-report/)
   await host.restart()

@@ -17,9 +17,11 @@ const readInstalled = (file) => JSON.parse(readFileSync(join(home.installed, fil
 const manifest = readInstalled('package.json')
 
 test('the tarball holds what the manifest names, the addon, and nothing else', () => {
-  const named = [...Object.values(manifest.exports), ...Object.values(manifest.bin), manifest.dsh.bundle.patch]
+  const inEachLanguage = (path) => (path.includes('*') ? ['en', 'zh'].map((id) => path.replace('*', id)) : path)
+  const exported = Object.values(manifest.exports).flatMap(inEachLanguage)
+  const named = [...exported, ...Object.values(manifest.bin), manifest.dsh.bundle.patch, manifest.icon]
   const licences = ['LICENSE', 'lib/licenses.txt', `${ADDON}.licenses.txt`]
-  const others = [ADDON, 'lib/probe.cjs', 'bin/package.json', 'dsh.plugin.json']
+  const others = [ADDON, 'lib/probe.cjs', 'bin/package.json', 'dsh.plugin.json', 'CHANGELOG.md']
   const expected = [...named.map(posix.normalize), ...others, ...licences]
   assert.deepEqual(files.filter((file) => !file.startsWith('README')).sort(), expected.sort())
 })

@@ -1,8 +1,10 @@
 // What the tests of each way to install share.
 import assert from 'node:assert/strict'
 import { execFile, execFileSync } from 'node:child_process'
+import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
+import { ROOT } from '../../scripts/lib/project.mjs'
 import { environmentOf, writeSkill } from './home.mjs'
 import { RUN_FOLDER } from './run.mjs'
 
@@ -22,6 +24,13 @@ export async function assertMainJob(host) {
   assert.match(requests[0].text, /`weekly-report`/)
   assert.match(results[0], /Monday first/)
   assert.equal((await host.api('/page/skills', { offset: 0, limit: 10 })).items[0].slug, 'weekly-report')
+}
+
+/** What DSH's Plugins page shows of us, and the changelog. */
+export function assertPresentation({ installed }) {
+  for (const file of ['icon.svg', 'locale/en.json', 'locale/zh.json', 'CHANGELOG.md']) {
+    assert.equal(readFileSync(join(installed, file), 'utf8'), readFileSync(join(ROOT, file), 'utf8'))
+  }
 }
 
 /** As the README says: npm links the copy that DSH has. Returns a function that runs the command. */
