@@ -51,8 +51,11 @@ pub fn entries<'a>(active: impl Iterator<Item = &'a Definition>, surroundings: &
         let mut native = Native::new(definition, surroundings);
         native.config.shift_remove("failOnStartupError");
         let (id, name) = (json!(format!("{ID}-{}", definition.name)), json!(definition.name));
+        // By an entry of DSH's client, or among the `servers` of its MCP manager.
         let is_taken = format!(
-            "[...get('loader').entries()].some((e) => e.options.id !== {id} && e.options.config?.serverName === {name} && !e.disabled)"
+            "[...get('loader').entries()].some((e) => e.options.id !== {id} && (e.options.config?.serverName === {name} \
+             || Object.entries(e.options.config?.servers ?? {{}}).some(([n, s]) => n === {name} && s?.enabled !== false)) \
+             && !e.disabled)"
         );
         let gate = [native.lacks_variables(), vec![is_taken]].concat().join(" || ");
         let entry = json!({ "id": id, "name": CLIENT, "disabled": { EXPRESSION: gate }, "config": native.config });

@@ -110,6 +110,9 @@ pub fn definition_of(entry: &Value) -> Result<Definition> {
         other if expression(other).is_some_and(|code| LACKS_VARIABLES.is_match(code)) => true,
         _ => return Err(cannot_carry("`disabled` is computed")),
     };
+    if !entry["config"]["oauth"].is_null() || entry["config"]["expandTemplates"] == true {
+        return Err(cannot_carry("it uses a sign-in or credentials that DSH keeps"));
+    }
     let mut row = as_references(&entry["config"], "config", enabled)?;
     let fields = row.as_object_mut().ok_or_else(|| cannot_carry("it has no config of its own"))?;
     let name = fields.shift_remove("serverName").unwrap_or_default();

@@ -30,6 +30,8 @@ impl Started {
         let launch = app.launch(&target.definition, target.workspace.as_deref())?;
         let (mut config, mut log) = (launch.config, None);
         config.insert("failOnStartupError".to_owned(), true.into());
+        // Loading on demand, DSH's client would show us only its own loader tool.
+        config.shift_remove("toolLoading");
         if target.definition.transport == Transport::Stdio {
             let path = log.insert(tempfile::Builder::new().prefix("dsh-smc-").tempfile()?.into_temp_path());
             let mut order: Map<String, Value> =
@@ -108,6 +110,14 @@ fn scrub_schema(secrets: &[String], schema: &mut Value) {
 mod tests {
     use super::*;
     use crate::testing::Home;
+
+    #[test]
+    fn the_client_is_always_asked_for_every_tool() {
+        let row = json!({ "name": "a", "command": "x", "toolLoading": "on-demand", "startupTimeoutMs": 5 });
+        let target = Target::trial(serde_json::from_value(row).unwrap(), None);
+        let (config, _) = Started::prepare(&Home::new().app, &target).unwrap();
+        assert_eq!([config.get("toolLoading"), config.get("startupTimeoutMs")], [None, Some(&json!(5))]);
+    }
 
     #[test]
     fn what_a_server_says_of_itself_loses_its_credentials_and_nothing_else() {

@@ -26,8 +26,8 @@ struct Found<'a> {
     place: Option<(usize, usize)>,
 }
 
-impl Found<'_> {
-    fn name(&self) -> &str {
+impl<'a> Found<'a> {
+    fn name(&self) -> &'a str {
         self.entry["config"]["serverName"].as_str().or(self.entry["id"].as_str()).unwrap_or("unnamed")
     }
 }
@@ -55,14 +55,33 @@ fn clients(patches: &Value) -> Vec<Found<'_>> {
     inserted(patches).into_iter().filter(|found| found.entry["name"] == CLIENT).collect()
 }
 
+/// The servers that the MCP manager of DSH 0.2.2 runs: those in its own config, and those with a row each.
+fn managed(patches: &Value) -> Vec<&str> {
+    const MANAGER: &str = "mcp-manager";
+    const MANAGED: &str = "@deepseek-ai/dsh-mcp-manager/server";
+    let rows = list(patches).map(|(_, patch)| patch).chain(inserted(patches).into_iter().map(|found| found.entry));
+    let mut names = Vec::new();
+    for row in rows.filter(|row| row["disabled"] != true) {
+        let servers = row["config"]["servers"].as_object().filter(|_| row["id"] == MANAGER).into_iter().flatten();
+        names.extend(servers.filter(|(_, server)| server["enabled"] != false).map(|(name, _)| name.as_str()));
+        names.extend(row["config"]["serverName"].as_str().filter(|_| row["name"] == MANAGED));
+    }
+    names
+}
+
+/// Every server that these patches have DSH run.
+fn running(patches: &Value) -> Vec<&str> {
+    let enabled = clients(patches).into_iter().filter(|found| found.entry["disabled"] != true);
+    enabled.map(|found| found.name()).chain(managed(patches)).collect()
+}
+
 impl App {
     /// The servers that DSH runs by itself beside the plugin. A file that cannot be read gives none.
     pub fn native_server_names(&self) -> Vec<String> {
         let own = self.profiles().into_iter().filter(Profile::has_plugin).map(|profile| profile.patch_file);
         let mut names = Vec::new();
         for (_, patches) in own.chain([self.layout.dsh_home.join(PATCH_FILE)]).flat_map(|path| read_patches(&path)) {
-            let enabled = clients(&patches).into_iter().filter(|found| found.entry["disabled"] != true);
-            names.extend(enabled.map(|found| found.name().to_owned()));
+            names.extend(running(&patches).into_iter().map(str::to_owned));
         }
         names
     }
@@ -81,9 +100,12 @@ pub fn take_over(draft: &mut Draft, profile: Option<&str>, names: Option<&[Strin
     for profile in &profiles {
         let (before, patches) = read_patches(&profile.patch_file)?;
         let found = clients(&patches);
-        let is_wanted = |found: &&Found| names.is_none_or(|names| names.iter().any(|name| name == found.name()));
-        let carried: Vec<_> =
-            found.iter().filter(is_wanted).map(|one| (one, carry(one, &found, [&patches, &overrides]))).collect();
+        let is_wanted = |known: &str| names.is_none_or(|names| names.iter().any(|name| name == known));
+        for name in managed(&patches).into_iter().filter(|name| is_wanted(name)) {
+            draft.attempt(name, |_| Err(native::cannot_carry("DSH's MCP manager runs it").at(&profile.patch_file)));
+        }
+        let wanted = found.iter().filter(|one| is_wanted(one.name()));
+        let carried: Vec<_> = wanted.map(|one| (one, carry(one, &found, [&patches, &overrides]))).collect();
         let mut places: Vec<_> = carried.iter().filter_map(|(_, carried)| Some(carried.as_ref().ok()?.0)).collect();
         // Not so when an entry holds an anchor that is used elsewhere. Only then is each tried by itself.
         let can_all_go = without(&before, &std::mem::take(&mut places)).is_ok();
@@ -195,16 +217,17 @@ fn hand_to(draft: &mut Draft, profile: &Profile, definitions: &[&Definition]) ->
     let (text, own) = read_patches(path)?;
     let (_, home) = read_patches(&draft.app.layout.dsh_home.join(PATCH_FILE))?;
     let present: Vec<Found> = [&own, &home].into_iter().flat_map(inserted).collect();
+    let taken_names = [running(&own), running(&home)].concat();
     let mut ids: HashSet<String> =
         present.iter().filter_map(|found| Some(found.entry["id"].as_str()?.to_owned())).collect();
     let (mut entries, mut has_secrets) = (Vec::new(), false);
     for definition in definitions {
         let (name, mut native) = (&definition.name, Native::new(definition, &draft.app.surroundings(None)));
-        let namesakes = || present.iter().filter(|found| found.entry["name"] == CLIENT && found.name() == name);
-        if namesakes().any(|found| found.entry["config"].as_object() == Some(&native.config)) {
+        let mut clients = present.iter().filter(|found| found.entry["name"] == CLIENT);
+        if clients.any(|found| found.entry["config"].as_object() == Some(&native.config)) {
             continue;
         }
-        if namesakes().any(|found| found.entry["disabled"] != true) {
+        if taken_names.contains(&name.as_str()) {
             native.obstacle =
                 Some(Error::conflict("stock-disabled", "a native entry has its name, so it goes there disabled"));
         }

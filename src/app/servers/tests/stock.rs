@@ -86,6 +86,25 @@ fn a_takeover_keeps_every_other_byte_and_can_be_undone() {
 }
 
 #[test]
+fn servers_that_need_a_later_dsh_stay_with_it_and_keep_their_names() {
+    let manager = "- id: mcp-manager\n  config: {servers: {listed: {command: x}, off: {command: x, enabled: false}}}\n";
+    let row = "  - {id: row, name: '@deepseek-ai/dsh-mcp-manager/server', config: {serverName: row}}\n";
+    let clients = [entry("signed", ", oauth: {}"), entry("filled", ", expandTemplates: true")].concat();
+    let home = with_profile(&format!("{manager}- insert:\n{row}{clients}"));
+    assert_eq!(home.app.native_server_names(), ["signed", "filled", "listed", "row"]);
+    let plan = &home.call("/mcp/takeover", json!({}))["plan"];
+    assert_eq!(column(&plan["refused"], "slug"), ["listed", "row", "signed", "filled"]);
+
+    for name in ["listed", "off"] {
+        home.save_server(json!({ "name": name, "command": "ours" }));
+    }
+    home.call("/eject", json!({}));
+    let handed_back = &yaml::parse(&home.read(PATCH)).unwrap()[2]["insert"];
+    assert_eq!(column(handed_back, "id"), ["mcp-listed", "mcp-off"]);
+    assert_eq!([&handed_back[0]["disabled"], &handed_back[1]["disabled"]], [&json!(true), &Value::Null]);
+}
+
+#[test]
 fn taking_the_only_entry_leaves_a_list() {
     let config = json!({ "serverName": "a", "transport": "stdio", "command": "é" });
     let as_json = json!([{ "insert": [{ "name": native::CLIENT, "config": config }] }]);
