@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+use super::teams::Teams;
 use super::{Bridge, acp, launch, redact};
 use crate::error::{Error, Result};
 use crate::sys::inspect;
@@ -63,7 +64,7 @@ impl Bridge {
     }
 
     fn check_team(&self) -> Result<String> {
-        match (self.settings.team, self.has_teams()?) {
+        match (self.settings.team, self.teams()? != Teams::Off) {
             (true, false) => Err(Error::conflict("no-teams", "requested but unavailable; it needs DSH 0.1.7 or later")),
             (_, is_on) => Ok(if is_on { "on" } else { "off" }.to_owned()),
         }

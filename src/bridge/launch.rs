@@ -11,14 +11,13 @@ use tempfile::TempPath;
 use super::Bridge;
 use super::route::{self, Route};
 use super::settings::{Permission, Settings};
+use super::teams::{self, Teams};
 use crate::error::{Error, Result};
 use crate::store::layout::Environment;
 use crate::store::record;
 use crate::sys::{files, names, process};
 
-const BUNDLES: [&str; 2] = ["@deepseek-ai/dsh-base", "@deepseek-ai/dsh-acp-app"];
-const TEAM_BUNDLE: &str = "@deepseek-ai/dsh-experimental-agent-team-profile";
-const FIRST_WITH_TEAMS: [u32; 3] = [0, 1, 7];
+pub const BUNDLES: [&str; 2] = ["@deepseek-ai/dsh-base", "@deepseek-ai/dsh-acp-app"];
 
 pub struct Launch {
     pub command: Command,
@@ -56,7 +55,7 @@ pub fn find_dsh(env: &Environment, settings: &Settings) -> Result<PathBuf> {
 }
 
 impl Bridge {
-    fn dsh_command(&self) -> Result<Command> {
+    pub(super) fn dsh_command(&self) -> Result<Command> {
         let dsh = find_dsh(&self.env, &self.settings)?;
         let mut command = Command::new(&dsh);
         if dsh.extension().is_some_and(|extension| extension == "js" || extension == "mjs") {
@@ -80,20 +79,14 @@ impl Bridge {
         Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
     }
 
-    /// Whether team mode is asked for, and DSH has it.
-    pub(super) fn has_teams(&self) -> Result<bool> {
-        let numbers =
-            |version: String| version.split(['.', '-']).map_while(|part| part.parse().ok()).collect::<Vec<u32>>();
-        Ok(self.settings.team && numbers(self.dsh_version()?)[..] >= FIRST_WITH_TEAMS[..])
-    }
-
     pub(super) fn profile_folder(&self) -> PathBuf {
         self.layout.dsh_home.join("profiles").join(self.settings.profile_name())
     }
 
     pub(super) fn profile_has_teams(&self) -> bool {
         let manifest = || record::read::<Value>(&self.profile_folder().join("package.json"));
-        self.settings.team && manifest().is_ok_and(|(_, text)| text.contains(TEAM_BUNDLE))
+        let has_bundle = || manifest().is_ok_and(|(_, text)| text.contains(teams::BUNDLE));
+        self.teams().is_ok_and(|teams| teams == Teams::BuiltIn || teams == Teams::InBundle && has_bundle())
     }
 
     pub(super) fn route(&self) -> Result<Option<Route>> {
@@ -108,6 +101,9 @@ impl Bridge {
         let mut overlay =
             tempfile::Builder::new().prefix(".smc-").suffix(".yml").tempfile_in(self.presence.enter()?)?;
         overlay.write_all(route::overlay(route, cwd, permission, plugin.as_deref()).as_bytes())?;
+        if self.teams()? == Teams::BuiltIn {
+            overlay.write_all(teams::SWITCH_ON.as_bytes())?;
+        }
 
         command.current_dir(cwd).args(["--profile", self.settings.profile_name(), "--patch"]).arg(overlay.path());
         command.env("DSH_PERMISSION_MODE", permission.name());
@@ -145,8 +141,8 @@ impl Bridge {
             return Ok(Vec::new());
         };
         if is_ours {
-            bundles.retain(|bundle| bundle != TEAM_BUNDLE);
-            bundles.extend(self.has_teams()?.then(|| TEAM_BUNDLE.into()));
+            bundles.retain(|bundle| bundle != teams::BUNDLE);
+            bundles.extend((self.teams()? == Teams::InBundle).then(|| teams::BUNDLE.into()));
         }
         let bundles = bundles.clone();
         if found.as_ref() != Some(&manifest) {

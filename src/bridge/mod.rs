@@ -17,12 +17,13 @@ mod runs;
 mod server;
 pub mod settings;
 mod takeover;
+mod teams;
 mod tools;
 mod turn;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use serde_json::Value;
@@ -56,6 +57,7 @@ struct Bridge {
     runs: runs::Runs,
     presence: presence::Presence,
     pool: pool::Pool,
+    teams: OnceLock<teams::Teams>,
     /// Those that a call has named since the start.
     conversations: Mutex<HashMap<String, Arc<Conversation>>>,
 }
@@ -70,6 +72,7 @@ pub fn serve(env: &Environment, library: Library) -> Result<()> {
         runs: runs::Runs::new(settings.runs_folder()),
         presence: presence::Presence::new(settings.locks_folder()),
         pool: pool::Pool::default(),
+        teams: OnceLock::new(),
         conversations: Mutex::default(),
         settings,
     });
