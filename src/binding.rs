@@ -47,6 +47,12 @@ impl Core {
         Ok(promise)
     }
 
+    /// The same on Node's thread, for the moments at which DSH does not wait. Gives the answer's body.
+    #[napi(catch_unwind)]
+    pub fn call_now(&self, operation: String, input: String) -> String {
+        api::call(&self.app, &operation, &input).body
+    }
+
     /// Starts following the disk. The listener must not throw.
     #[napi(catch_unwind)]
     pub fn watch(&self, listener: Listener) -> napi::Result<()> {

@@ -12,6 +12,7 @@ export interface Answer {
 
 export interface NativeCore {
   call(operation: string, input: string): Promise<Answer>
+  callNow(operation: string, input: string): string
   watch(listener: (event: string) => void): void
   close(): void
 }

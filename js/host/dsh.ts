@@ -1,105 +1,112 @@
-// The parts of DSH and cordis that the shim uses. DSH provides them at run time, so only their shapes are here.
+// The public interfaces of DSH and cordis that the shim uses. DSH provides them at run time, so only their shapes are
+// here. Whatever else we rely on is in internals.ts.
+import type { Guarded } from '../guard.ts'
+import type { InternalAmendments, InternalContext, InternalEvents, InternalLoader } from './internals.ts'
 
-export type Dispose = () => void | Promise<void>
+export type Dispose = () => unknown
+
+/** As we write it, before its functions are guarded. */
+export type Unguarded<Value> =
+  Value extends Guarded<infer Work>
+    ? Work
+    : Value extends object
+      ? { [Key in keyof Value]: Unguarded<Value[Key]> }
+      : Value
 
 export interface Fiber {
   ctx: Context
-  runtime?: { name?: string } | null
-  config?: Record<string, unknown>
-  restart(): Promise<void>
   dispose(): Promise<void>
   await(): Promise<unknown>
 }
 
-export interface Plugin {
-  name?: string
-  inject?: string[]
-  apply(ctx: Context, config?: unknown): unknown
-}
-
-export interface Context {
+interface Services {
   agents: { list(): Agent[]; get(id: string): Agent | undefined }
   connection: { fetch: { register(route: Route): Dispose } }
-  loader: {
+  loader: InternalLoader & {
     import<Name extends keyof Modules>(name: Name): Promise<Modules[Name]>
-    entries(): Iterable<LoaderEntry>
+    await?(): Promise<void>
   }
-  registry: { values(): Iterable<{ name?: string; fibers: Iterable<Fiber> }> }
+  mcpResources: { register(server: string, provider: ResourceProvider): Dispose }
   skills: Skills
   systemPrompt: {
-    assemble(context: Assembly): Promise<unknown>
-    section(section: { name: string; order: number; text: string | (() => string) }): Dispose
+    assemble(context: AssemblyContext): Promise<Assembly>
+    section(section: { name: string; order: number; text: Guarded<() => string> }): Dispose
   }
-  tools: {
+  tools: ToolLookup & {
     register(tool: Tool): Dispose
-    get(name: string, scope?: object): Tool | undefined
-    /** Internal, and the only way to ask a sub-agent's tool filter about a tool of its own scope. */
-    layers?: { chainLayers(scope: object): { admits(name: string): boolean }[] }
+    /** Only on hosts after 0.2.3. */
+    setRoot?(root: ToolRoot): Dispose
   }
+  /** Only its presence counts: it tells a DSH that has a page. */
+  webServer: object
+  /** From 0.2.1. */
+  workingDirectory: { get(session: Session): string }
   workspaceRegistry: {
     list(): { path: string }[]
     archivedSessionIds: string[]
     create(path: string): Promise<{ attachSession(id: string): Promise<void> }>
   }
-  workingDirectory: { ensure(agent: Agent, signal?: AbortSignal): Promise<string> }
-  mcpResources: { register(server: string, provider: ResourceProvider): Dispose }
-  extend(overrides: object): Context
-  get<Name extends keyof Context>(name: Name): Context[Name] | undefined
-  on<Name extends keyof Events>(name: Name, listener: Events[Name], options?: ListenOptions): Dispose
-  effect(start: () => Dispose): Dispose
-  inject(names: string[], apply: (ctx: Context) => void): Fiber
-  plugin(plugin: Plugin, config?: unknown): Fiber
 }
 
-interface LoaderEntry {
-  fiber?: Fiber
-  options: { id?: string; name?: string }
-  disabled?: boolean
-  subtree?: { refresh(): Promise<void>; write(): void }
-  update(options: object, create: boolean, force: boolean): Promise<void>
+export type Service = keyof Services
+
+export interface Context extends Services, InternalContext {
+  get<Name extends Service>(name: Name): Services[Name] | undefined
+  on(name: keyof Events | keyof Amendments, listener: Guarded<() => unknown>, options?: ListenOptions): Dispose
+  effect(start: Guarded<() => Guarded<Dispose> | undefined>): Dispose
+  inject(names: Service[], apply: Guarded<(ctx: Context) => void>): Fiber
+  plugin(plugin: object, config: object): Fiber
 }
 
-interface ListenOptions {
+export interface ListenOptions {
   global?: boolean
   prepend?: boolean
 }
 
-export interface Events {
-  'agent/created'(event: { agent: Agent }): unknown
-  'agent/disposed'(event: { agent: Agent }): unknown
-  'agent/pre-step'(step: Step, next: () => Promise<Decision>): Promise<Decision>
-  'agent-preset/selected'(sessionId: string): unknown
-  'agent/status'(): unknown
-  'session/event'(session: Session, event: { type: string }): unknown
-  'system-prompt/assemble'(assembly: unknown, context: Assembly, next: () => Promise<unknown>): Promise<unknown>
-  'skills/change'(): unknown
-  'internal/config'(this: Fiber, config: unknown, next: () => Fiber['config']): Fiber['config']
-  'internal/plugin'(fiber: Fiber): unknown
+export interface Events extends InternalEvents {
+  /** DSH waits for it, but not on 0.1.5. */
+  'agent/created'(event: { agent: Agent }): Promise<void> | undefined
+  'agent/disposed'(event: { agent: Agent }): void
+  'agent/error'(event: { error: unknown }): void
+  'agent/status'(): void
+  'session/event'(session: Session, event: { type: 'turn/start' | 'step/start' | 'step/end' }): void
+  'skills/change'(): void
+}
+
+/** The waterfalls, as `Part.amend` hears them. */
+export interface Amendments extends InternalAmendments {
+  'agent/pre-step'(decision: Decision, step: Step): Promise<Decision | undefined>
+  'system-prompt/assemble'(assembly: Assembly, _: unknown, context: AssemblyContext): Promise<Assembly | undefined>
 }
 
 export interface Modules {
-  '@deepseek-ai/dsh-mcp-client': Plugin
-  '@deepseek-ai/dsh-scope': {
-    bindScopeParent(key: object, parent: object): unknown
-    scopeParentOf(key: object): object | undefined
-    createScope(ctx: Context, key: object): { ctx: Context; dispose(): Promise<void> }
-  }
+  '@deepseek-ai/dsh-mcp-client': object
+  '@deepseek-ai/dsh-scope': Scopes
+}
+
+export interface Scopes {
+  bindScopeParent(key: object, parent: object): unknown
+  scopeParentOf(key: object): object | undefined
+  createScope(ctx: Context, key: object): { ctx: Context; dispose(): Promise<void> }
 }
 
 export interface Assembly {
+  sections: { name: string; text: string }[]
+}
+
+export interface AssemblyContext {
   scope?: Partial<Agent>
-  signal?: AbortSignal
 }
 
 export interface ResourceProvider {
-  request(request: { method: string }, execution: Execution): Promise<Record<string, unknown>>
+  request: Guarded<(request: { method: string }, execution: Execution) => Promise<Record<string, unknown>>>
 }
 
 export interface Route {
   path: string
   methods: string[]
   requestBody: 'buffered'
-  fetch(request: Request): Promise<Response> | Response
+  fetch: Guarded<(request: Request) => Promise<Response> | Response>
 }
 
 export interface Agent {
@@ -111,10 +118,10 @@ export interface Agent {
 
 export interface Session {
   id: string
+  /** From 0.2.2 only a sub-agent has a `parentSession`, and no longer a fork. */
   header: { cwd?: string; parentSession?: string; createdAt: number }
-  /** The events that the model can see. `replaceGeneration` grows when any is replaced, as by a compaction. */
-  surface: { nodes: readonly number[]; replaceGeneration: number }
-  eventAt(seq: number): { type: string; data: Partial<Message> } | undefined
+  /** What the model can see. */
+  deriveMessages(): Message[]
 }
 
 export interface Block {
@@ -126,33 +133,43 @@ export interface Message {
   id: string
   role: 'user'
   content: Block[]
-  source: { kind: string }
+  source: { kind: string; senderSessionId?: string }
 }
 
 export interface Step {
   agent: Agent
   messages: Message[]
-  step: number
   signal: AbortSignal
 }
 
 export type Decision = { kind: 'reject' } | { kind: 'enter'; messages: Message[] }
 
 export interface Execution {
-  agent?: Agent
   signal: AbortSignal
 }
+
+type Projection = Guarded<(execution: Execution, result: { content: Block[] }) => Block[] | undefined>
 
 export interface Tool {
   name: string
   description: string
   parameters: unknown
-  output: { schema: unknown; render(args: unknown, value: unknown): Block[] }
-  execute(args: unknown, execution: Execution): Promise<unknown>
+  output: { schema: unknown; render: Guarded<(args: unknown, value: unknown) => Block[]> }
+  execute: Guarded<(args: never, execution: Execution) => Promise<unknown>>
   /** Where an MCP result gets its images: the first from 0.2.1, the second before. */
-  projectContent?(execution: Execution, result: { content: Block[] }): Block[] | undefined
-  finalizeContent?(execution: Execution, result: { content: Block[] }): Block[] | undefined
+  projectContent?: Projection
+  finalizeContent?: Projection
   presentCall?: unknown
+}
+
+export interface ToolLookup {
+  get(name: string, scope?: object): Tool | undefined
+}
+
+export interface ToolRoot {
+  include: Guarded<(registered: ToolLookup) => Guarded<Dispose> | undefined>
+  get: Guarded<() => undefined>
+  getAll: Guarded<() => Tool[]>
 }
 
 export interface SkillSummary {
@@ -180,17 +197,19 @@ export interface Lookup {
 
 export interface SkillProvider {
   name: string
-  list(lookup: Lookup): Promise<(SkillSummary & { rank: number })[]>
-  get(candidate: SkillSummary, lookup: Lookup): Promise<(SkillSummary & SkillContent) | undefined>
+  list: Guarded<(lookup: Lookup) => Promise<(SkillSummary & { rank: number })[]> | []>
+  get: Guarded<
+    (candidate: SkillSummary, lookup: Lookup) => Promise<(SkillSummary & SkillContent) | undefined> | undefined
+  >
+}
+
+export interface ProviderControl {
+  signal: AbortSignal
+  invalidate(): void
 }
 
 export interface Skills {
-  registerProvider(create: (control: { signal: AbortSignal; invalidate(): void }) => SkillProvider): Dispose
+  registerProvider(create: Guarded<(control: ProviderControl) => SkillProvider>): Dispose
   snapshot(lookup: Lookup): Promise<{ skills: SkillSummary[]; complete: boolean }>
   get(name: string, lookup: Lookup): Promise<SkillContent | undefined>
-}
-
-/** From 0.2.1 the workspace can change mid-conversation. */
-export async function workspaceOf(ctx: Context, agent: Agent, signal?: AbortSignal): Promise<string | undefined> {
-  return (await ctx.get('workingDirectory')?.ensure(agent, signal)) ?? agent.session.header.cwd
 }

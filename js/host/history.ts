@@ -1,29 +1,26 @@
-// Reads which catalog messages the model can still see, looking at each event once.
-import type { Session } from './dsh.ts'
+// Reads which catalog messages the model can still see.
+import type { MessageSource } from '../wire.ts'
+import type { Message, Session } from './dsh.ts'
+import { STOCK_CATALOG } from './internals.ts'
 
-export const STOCK_CATALOG = 'skill-catalog'
-const CATALOG_KINDS = new Set([STOCK_CATALOG, 'smc-catalog'])
+export const OUR_CATALOG = 'smc-catalog'
+
+const isCatalog = ({ source }: Message): boolean => source?.kind === OUR_CATALOG || source?.kind === STOCK_CATALOG
+
+/** The conversation to which we last sent one of these messages. For a fork, that is the one it was made from. */
+export function lastRecipient(messages: Message[]): string | undefined {
+  const ours = messages.findLast(({ source }) => source?.kind === OUR_CATALOG)
+  return (ours?.source as MessageSource | undefined)?.conversation ?? undefined
+}
 
 export class History {
-  #generation = -1
-  #read = 0
+  #known: string[] | undefined
 
   /** The sources of the messages added since the last call or, when `whole`, of all that are in sight. */
   news(session: Session): { whole: boolean; sources: object[] } {
-    const { nodes, replaceGeneration } = session.surface
-    const whole = replaceGeneration !== this.#generation
-    const sources = nodes.slice(whole ? 0 : this.#read).flatMap((seq) => {
-      const event = session.eventAt(seq)
-      const source = event?.type === 'user/message' ? event.data.source : undefined
-      return source && CATALOG_KINDS.has(source.kind) ? [source] : []
-    })
-    this.#generation = replaceGeneration
-    this.#read = nodes.length
-    return { whole, sources }
-  }
-
-  /** For when the news did not arrive. */
-  rewind(): void {
-    this.#generation = -1
+    const inSight = session.deriveMessages().filter(isCatalog)
+    const kept = this.#known?.every((id, at) => id === inSight[at]?.id) ? this.#known : undefined
+    this.#known = inSight.map(({ id }) => id)
+    return { whole: !kept, sources: inSight.slice(kept?.length).map(({ source }) => source) }
   }
 }

@@ -1,152 +1,155 @@
 // The cordis plugin. It registers, forwards and disposes; the addon decides.
-import type { Operations } from '../wire.ts'
+
+import { describe, guard, report } from '../guard.ts'
+import type { Operations, PartName } from '../wire.ts'
 import { Core } from './core.ts'
-import { listDelegated } from './delegated.ts'
-import type { Context, Dispose } from './dsh.ts'
-import { standAside } from './fallback.ts'
-import { Pool } from './mcp/pool.ts'
+import { followWorkspaces } from './delegated.ts'
+import type { Context } from './dsh.ts'
+import { isMounted, standAside } from './fallback.ts'
+import { Part, Stopped } from './part.ts'
 import { replaceScan } from './provider.ts'
 import { serveOperations, serveStatus } from './routes.ts'
 import { shadowCatalog } from './shadow.ts'
 
 export const name = 'dsh-smc'
-export const inject = ['agents', 'loader', 'skills', 'systemPrompt', 'tools']
 
 const PREDECESSOR = 'dsh-s-m-c-center'
 const STANDING_DOWN = `${PREDECESSOR} is mounted too, so dsh-smc does nothing. Remove one of the two and restart DSH.`
+
+const ALWAYS_RUN: PartName[] = ['page', 'fallback', 'workspaces']
 
 export interface Status {
   state: 'active' | 'disabled' | 'standing-down' | 'failed'
   reason?: string
 }
 
-/** Not DSH's logger, which `dsh web` does not print; not stdout, which ACP owns. */
-function report(problem: unknown): void {
-  console.error(`dsh-smc: ${problem instanceof Error ? problem.message : problem}`)
-}
-
-/** Never throws: on 0.1.5 that would abort DSH's start. */
-export async function apply(ctx: Context): Promise<void> {
-  const plugin = new Plugin(ctx)
-  serveStatus(ctx, () => plugin.status)
-  ctx.effect(() => () => plugin.close())
-  ctx.on('internal/plugin', () => plugin.notePlugins(), { global: true })
-  await plugin.sync()
-}
+export const apply = guard((ctx: Context) => new Plugin(ctx).mount(), report)
 
 class Plugin {
-  status: Status = { state: 'disabled' }
+  #status: Status = { state: 'disabled' }
   readonly #ctx: Context
   /** Kept, because a context that is being disposed gives no service. */
   readonly #loader: Context['loader']
+  readonly #stopped = new Stopped(() => this.#enqueue(() => {}))
+  readonly #fallback: Part
   #queue = Promise.resolve()
   #closed = false
   #checkingPlugins = false
   #setup!: Operations['host.setup']['output']
-  #open: { core: Core; stop: Dispose } | undefined
-  #deactivate: Dispose | undefined
+  /** `parts` run whether or not the plugin is enabled. */
+  #open: { core: Core; parts: Part[] } | undefined
+  #active: Part[] = []
 
   constructor(ctx: Context) {
     this.#ctx = ctx
-    this.#loader = ctx.loader
+    this.#loader = ctx.get('loader') as Context['loader']
+    this.#fallback = new Part(ctx, 'fallback', this.#stopped)
   }
 
-  /** Brings DSH in line with the settings. Runs one at a time. */
-  sync(): Promise<void> {
+  mount(): Promise<void> {
+    serveStatus(new Part(this.#ctx, 'page', this.#stopped), () => this.#status)
+    const notePlugins = guard(() => this.#notePlugins(), report)
+    guard(() => this.#ctx.on('internal/plugin', notePlugins, { global: true }), report)()
+    const close = guard(() => this.#close(), report)
+    return this.#enqueue(() => {
+      this.#ctx.effect(guard(() => close, report))
+      return this.#sync()
+    })
+  }
+
+  /** Changes run one at a time, and each is followed by its consequences. */
+  #enqueue(change: () => unknown): Promise<void> {
     this.#queue = this.#queue
-      .then(() => this.#sync())
-      .catch(async (error) => {
+      .then(change)
+      .catch((error) => {
         report(error)
-        this.status = { state: 'failed', reason: error.message }
-        await this.#stop().catch(report)
+        this.#status = { state: 'failed', reason: describe(error) }
+        return this.#stop()
       })
-      .then(() => standAside(this.#loader, !this.#closed && ['disabled', 'failed'].includes(this.status.state)))
+      .then(() => this.#open?.core.call('host.stopped', { parts: [...this.#stopped.causes] }))
       .catch(report)
+      .then(() => standAside(this.#fallback, this.#loader, this.#leavesServersToDsh()))
     return this.#queue
   }
 
+  #leavesServersToDsh(): boolean {
+    const { causes } = this.#stopped
+    if (this.#closed || this.#status.state === 'standing-down') return false
+    return this.#status.state !== 'active' || causes.has('catalog') || causes.has('servers')
+  }
+
+  #resync = (): Promise<void> => this.#enqueue(() => this.#sync())
+
+  #close(): Promise<void> {
+    this.#closed = true
+    return this.#resync()
+  }
+
   /** Plugins come and go in bursts, so they are looked at once after each. */
-  notePlugins(): void {
+  #notePlugins(): void {
     if (this.#checkingPlugins) return
     this.#checkingPlugins = true
     setImmediate(() => {
       this.#checkingPlugins = false
-      if (!this.#closed && this.#hasPredecessor() !== (this.status.state === 'standing-down')) this.sync()
+      if (!this.#closed && this.#hasPredecessor() !== (this.#status.state === 'standing-down')) this.#resync()
     })
   }
 
-  close(): Promise<void> {
-    this.#closed = true
-    return this.sync()
-  }
-
   #hasPredecessor(): boolean {
-    return [...this.#loader.entries()].some((entry) => entry.options.name === PREDECESSOR && !entry.disabled)
+    return this.#fallback.attempt(() => isMounted(this.#loader, PREDECESSOR)) ?? false
   }
 
+  /** Brings DSH in line with the settings. */
   async #sync(): Promise<void> {
     if (this.#closed) return this.#stop()
     if (this.#hasPredecessor()) {
       report(STANDING_DOWN)
-      this.status = { state: 'standing-down', reason: STANDING_DOWN }
+      this.#status = { state: 'standing-down', reason: STANDING_DOWN }
       return this.#stop()
     }
-    this.#open ??= await this.#start()
-    const { core } = this.#open
+    const core = this.#open?.core ?? (await this.#start())
     this.#setup = await core.call('host.setup', {})
-    if (this.#setup.enabled) this.#deactivate ??= await this.#activate(core)
-    else await this.#giveBack()
-    this.status = { state: this.#setup.enabled ? 'active' : 'disabled' }
+    if (!this.#setup.enabled) await this.#giveBack()
+    else if (this.#active.length === 0) await this.#activate(core)
+    this.#status = { state: this.#setup.enabled ? 'active' : 'disabled' }
   }
 
-  async #start(): Promise<{ core: Core; stop: Dispose }> {
-    const core = new Core(report)
+  async #start(): Promise<Core> {
+    const core = new Core()
+    const page = new Part(this.#ctx, 'page', this.#stopped)
+    const workspaces = new Part(this.#ctx, 'workspaces', this.#stopped)
+    this.#open = { core, parts: [page, workspaces] }
     core.listen((event) => {
       if (event.type === 'problem') report(event.text)
-      if (event.type === 'changed' && ['settings', 'fallback'].includes(event.what)) this.sync()
+      if (event.type === 'changed' && ['settings', 'fallback'].includes(event.what)) this.#resync()
     })
-    const { routes } = await core.call('host.setup', {}).catch((error) => {
-      core.close()
-      throw error
-    })
-    const stopRoutes = serveOperations(this.#ctx, core, routes, () => this.sync())
-    const workspaces = this.#ctx.inject(['workspaceRegistry'], (scope) => {
-      const { workspaceRegistry } = scope
-      scope.effect(() => listDelegated(workspaceRegistry, core))
-      const paths = async () => [process.cwd(), ...workspaceRegistry.list().map(({ path }) => path)]
-      paths()
-        .then((paths) => core.call('host.workspaces', { paths }))
-        .catch(report)
-    })
-    const stop = async () => {
-      core.close()
-      await Promise.all([stopRoutes(), workspaces.dispose()])
-    }
-    return { core, stop }
+    const { routes } = await core.call('host.setup', {})
+    await Promise.all([serveOperations(page, core, routes, this.#resync), followWorkspaces(workspaces, core)])
+    return core
   }
 
-  async #activate(core: Core): Promise<Dispose> {
-    const ctx = this.#ctx
-    const modules = await ctx.loader.import('@deepseek-ai/dsh-scope')
-    const restoreScan = await replaceScan(ctx, core)
-    const pool = new Pool(ctx, core)
-    const restoreCatalog = shadowCatalog({ ctx, core, pool, modules, setup: () => this.#setup })
-    return async () => {
-      await restoreCatalog()
-      await Promise.all([restoreScan(), pool.close()])
-    }
+  /** Gives every part that runs only while we are enabled another try. */
+  async #activate(core: Core): Promise<void> {
+    for (const name of this.#stopped.causes.keys()) if (!ALWAYS_RUN.includes(name)) this.#stopped.delete(name)
+    const catalog = new Part(this.#ctx, 'catalog', this.#stopped)
+    const scan = new Part(this.#ctx, 'scan', this.#stopped)
+    this.#active = [catalog, scan]
+    const checkScan = await replaceScan(scan, core)
+    await catalog.attempt(async () => {
+      const scopes = await this.#loader.import('@deepseek-ai/dsh-scope')
+      await shadowCatalog(catalog, { core, scopes, checkScan, setup: () => this.#setup })
+    })
   }
 
   async #giveBack(): Promise<void> {
-    const deactivate = this.#deactivate
-    this.#deactivate = undefined
-    await deactivate?.()
+    for (const part of this.#active.splice(0)) await part.stop()
   }
 
   async #stop(): Promise<void> {
     const open = this.#open
     this.#open = undefined
     await this.#giveBack()
-    await open?.stop()
+    open?.core.close()
+    await Promise.all(open?.parts.map((part) => part.stop()) ?? [])
   }
 }

@@ -1,10 +1,22 @@
 // Puts our snapshot in the place of DSH's own scan, behind `/name` and the `/` picker.
+
+import { guard, report } from '../guard.ts'
 import type { Candidate, Candidates, Loaded } from '../wire.ts'
 import type { Core } from './core.ts'
-import type { Context, Dispose, Fiber, SkillContent, SkillProvider, Skills } from './dsh.ts'
+import type {
+  Amendments,
+  Dispose,
+  Lookup,
+  ProviderControl,
+  SkillContent,
+  SkillProvider,
+  SkillSummary,
+  Skills,
+} from './dsh.ts'
+import { type InternalFiber, SCANNER, type ScannerConfig } from './internals.ts'
+import type { Part } from './part.ts'
 
 const PROVIDER = 'dsh-smc'
-const SCANNER = 'skill-filesystem'
 
 /** Scopes that ask only for the skills of others. */
 export const othersOnly = new WeakSet<object>()
@@ -40,63 +52,72 @@ async function fetchListing(core: Core, cwd: string | undefined, known: Listing)
   return listing
 }
 
-function createProvider(core: Core): SkillProvider {
+function createProvider(part: Part, core: Core): SkillProvider {
   let latest: Listing = { revision: 0, candidates: [] }
-  return {
-    name: PROVIDER,
-    async list({ cwd, scope }) {
-      if (scope && othersOnly.has(scope)) return []
-      latest = await fetchListing(core, cwd, latest)
-      return latest.candidates
-    },
-    async get(candidate, { cwd }) {
-      // DSH asks in the middle of a step, which a throw would fail.
-      const answer = await core.call('host.invoke', { cwd, name: candidate.name }).catch(core.report)
-      return answer?.skill ? { ...candidate, ...contentOf(answer.skill) } : undefined
-    },
+  async function list({ cwd, scope }: Lookup) {
+    if (scope && othersOnly.has(scope)) return []
+    latest = await fetchListing(core, cwd, latest)
+    return latest.candidates
   }
+  async function get(candidate: SkillSummary, { cwd }: Lookup) {
+    // A skill's file may have become unreadable.
+    const answer = await core.call('host.invoke', { cwd, name: candidate.name }).catch(report)
+    return answer?.skill ? { ...candidate, ...contentOf(answer.skill) } : undefined
+  }
+  return { name: PROVIDER, list: guard(list, (error): [] => part.fail(error) ?? []), get: part.guard(get) }
+}
+
+function provide(part: Part, core: Core, skills: Skills): Dispose {
+  const provider = createProvider(part, core)
+  const follow = ({ signal, invalidate }: ProviderControl) => {
+    const refresh = part.guard(invalidate)
+    const stop = core.listen((event) => event.type === 'changed' && event.what === 'skills' && refresh())
+    signal.addEventListener('abort', stop)
+    return provider
+  }
+  return skills.registerProvider(guard(follow, (error) => part.fail(error) ?? provider))
+}
+
+function addDropped(scan: Part, core: Core): Promise<void> {
+  return scan.withServices(['skills'], (part) => part.keep(provide(part, core, part.ctx.skills)))
 }
 
 /** One that was pointed at other homes is somebody's own provider, and is left running. */
-const scansOurRoots = (config: Fiber['config']): boolean =>
-  config?.includeDefaultRoots !== false && !config?.dshHome && !config?.agentsHome
+const hasOtherHomes = (config?: ScannerConfig): boolean => Boolean(config?.dshHome || config?.agentsHome)
 
-/** Its undo brings DSH's scan back. */
-export async function replaceScan(ctx: Context, core: Core): Promise<Dispose> {
-  const provider = createProvider(core)
-  const provide = (skills: Skills | undefined) =>
-    skills?.registerProvider(({ signal, invalidate }) => {
-      const stop = core.listen((event) => event.type === 'changed' && event.what === 'skills' && invalidate())
-      signal.addEventListener('abort', stop)
-      return provider
-    })
-  const scanners = () => [...ctx.registry.values()].flatMap(({ name, fibers }) => (name === SCANNER ? [...fibers] : []))
-  const restart = (fibers: Fiber[]) => Promise.allSettled(fibers.map((fiber) => fiber.restart()))
+const isFromOurRoots = ({ provider, source }: SkillSummary): boolean =>
+  provider === SCANNER.provider && /^(user|project)-/.test(source)
 
-  const replaced = new WeakMap<Fiber, Dispose | undefined>()
-  function reconfigure(this: Fiber, _raw: unknown, next: () => Fiber['config']): Fiber['config'] {
-    const config = next()
-    if (this.runtime?.name !== SCANNER || !scansOurRoots(config)) return config
-    try {
-      // In the scanner's own layer our skills keep the precedence that they have in stock DSH.
-      replaced.get(this)?.()
-      replaced.set(this, provide(this.ctx.get('skills')))
-    } catch (error) {
-      core.report(error)
-      return config
-    }
+/**
+ * Stopping `scan` brings DSH's scan back. Returns a check to run on the skills that others provide, which is how we
+ * learn that a later DSH ignores the replacement.
+ */
+export async function replaceScan(scan: Part, core: Core): Promise<(provided: SkillSummary[]) => void> {
+  scan.failIfBlamed(`provider "${PROVIDER}"`)
+  const replacement = scan.child('scan')
+  const replaced = new WeakMap<InternalFiber, Dispose>()
+  let sparedOne = false
+  const scanners = () =>
+    [...scan.ctx.registry.values()].flatMap(({ name, fibers }) => (name === SCANNER.plugin ? [...fibers] : []))
+  const restart = (fibers: InternalFiber[]) => Promise.allSettled(fibers.map((fiber) => fiber.restart()))
+
+  // Where DSH goes on scanning, we add the skills that it drops.
+  replacement.keep(() => scan.isRunning && addDropped(scan, core))
+  replacement.keep(() => restart(scanners().filter((fiber) => replaced.has(fiber))))
+  const reconfigure: Amendments['internal/config'] = (config, ...event) => {
+    const fiber = event.find((candidate) => candidate?.runtime?.name === SCANNER.plugin)
+    if (!fiber || config?.includeDefaultRoots === false) return undefined
+    sparedOne ||= hasOtherHomes(config)
+    if (hasOtherHomes(config)) return undefined
+    // In the scanner's own layer our skills keep the precedence that they have in stock DSH.
+    replaced.get(fiber)?.()
+    replaced.set(fiber, provide(replacement, core, fiber.ctx.get('skills') as Skills))
     const bundledSkillDir = config?.bundledSkillDir ?? process.env.DSH_BUNDLED_SKILL_DIR
     return { ...config, includeDefaultRoots: false, bundledSkillDir }
   }
-  const stopReconfiguring = ctx.on('internal/config', reconfigure, { global: true, prepend: true })
-  await restart(scanners().filter((fiber) => scansOurRoots(fiber.config)))
-
-  // The hook is cordis-internal. Where it did not take, DSH keeps scanning and we add what it drops.
-  const missed = scanners().some((fiber) => fiber.config && scansOurRoots(fiber.config))
-  const withdraw = missed ? provide(ctx.skills) : undefined
-  return async () => {
-    await stopReconfiguring()
-    await withdraw?.()
-    await restart(scanners().filter((fiber) => replaced.has(fiber)))
+  replacement.amend('internal/config', reconfigure, { global: true })
+  await replacement.attempt(() => restart(scanners()))
+  return (provided) => {
+    if (!sparedOne && provided.some(isFromOurRoots)) replacement.fail('its scan cannot be turned off')
   }
 }

@@ -1,12 +1,27 @@
 // Our routes, all behind DSH's sign-in.
+
+import { describe, guard } from '../guard.ts'
 import type { Route as RouteName } from '../wire.ts'
 import type { Core } from './core.ts'
-import type { Context, Dispose, Route } from './dsh.ts'
+import type { Context } from './dsh.ts'
+import type { Part } from './part.ts'
 
 const PREFIX = '/api/dsh-s-m-c-center'
 
-function register(ctx: Context, path: string, method: string, fetch: Route['fetch']): Dispose {
-  return ctx.connection.fetch.register({ path: PREFIX + path, methods: [method], requestBody: 'buffered', fetch })
+/** The profiles for other programs, such as ACP, have none. */
+export const hasPage = (ctx: Context): boolean => Boolean(ctx.get('webServer'))
+
+const serve = (page: Part, start: (web: Part) => void): Promise<void> =>
+  page.withServices(['connection'], start, () => hasPage(page.ctx))
+
+function register(web: Part, path: string, method: string, answer: (request: Request) => Promise<Response> | Response) {
+  const fetch = guard(answer, (error) => {
+    web.failIfMisfit(error)
+    return Response.json({ ok: false, error: describe(error) }, { status: 500 })
+  })
+  web.keep(
+    web.ctx.connection.fetch.register({ path: PREFIX + path, methods: [method], requestBody: 'buffered', fetch }),
+  )
 }
 
 const headers = (type: string) => ({ 'content-type': type, 'cache-control': 'no-store' })
@@ -22,15 +37,18 @@ function streamOf(bytes: Uint8Array): ReadableStream<Uint8Array> {
 }
 
 /** Answers without the addon, so that the page can say why there is none. */
-export function serveStatus(ctx: Context, status: () => object): void {
-  ctx.inject(['connection'], (web) => {
-    register(web, '/status', 'GET', () => Response.json({ ok: true, ...status() }))
-  })
+export function serveStatus(page: Part, status: () => object): Promise<void> {
+  return serve(page, (web) => register(web, '/status', 'GET', () => Response.json({ ok: true, ...status() })))
 }
 
 /** An answer waits for `settled`, so that what it reports is already in effect. */
-export function serveOperations(ctx: Context, core: Core, routes: RouteName[], settled: () => Promise<void>): Dispose {
-  const fiber = ctx.inject(['connection'], (web) => {
+export function serveOperations(
+  page: Part,
+  core: Core,
+  routes: RouteName[],
+  settled: () => Promise<void>,
+): Promise<void> {
+  return serve(page, (web) => {
     for (const { path, method } of routes) {
       register(web, path, method, async (request) => {
         const query = () => JSON.stringify(Object.fromEntries(new URL(request.url).searchParams))
@@ -41,15 +59,14 @@ export function serveOperations(ctx: Context, core: Core, routes: RouteName[], s
     }
     serveEvents(web, core)
   })
-  return () => fiber.dispose()
 }
 
-function serveEvents(ctx: Context, core: Core): void {
+function serveEvents(web: Part, core: Core): void {
   const open = new Set<() => void>()
-  ctx.effect(() => () => {
+  web.keep(() => {
     for (const end of open) end()
   })
-  register(ctx, '/events', 'GET', (request) => {
+  register(web, '/events', 'GET', (request) => {
     const { readable, writable } = new TextEncoderStream()
     const writer = writable.getWriter()
     const send = (text: string) => writer.write(text).catch(end)

@@ -1,65 +1,126 @@
-// Takes over DSH's skill catalog in every conversation. No failure of ours may fail a conversation or a turn.
+// Takes over DSH's skill catalog in every conversation.
 import { Conversation, type Host } from './conversation.ts'
-import type { Agent, Assembly, Decision, Dispose, Step } from './dsh.ts'
-import { STOCK_CATALOG } from './history.ts'
+import type { Agent, Amendments, Events } from './dsh.ts'
+import { OUR_CATALOG } from './history.ts'
+import { STOCK_CATALOG } from './internals.ts'
+import { Pool } from './mcp/pool.ts'
+import type { Part } from './part.ts'
+import { registeredTools } from './registered.ts'
 
-export function shadowCatalog(host: Host): Dispose {
-  const { ctx, core } = host
-  const conversations = new Map<string, Conversation>()
-  const guarded =
-    <Argument>(work: (argument: Argument) => unknown) =>
-    (argument: Argument): void => {
-      try {
-        work(argument)
-      } catch (error) {
-        core.report(error)
-      }
+type Given = Pick<Host, 'core' | 'scopes' | 'setup' | 'checkScan'>
+
+/** A listener that DSH never calls throws nothing, so these are missed by the second step of a conversation. */
+const EXPECTED = ['agent/created', 'turn/start', 'step/end', 'system-prompt/assemble'] as const
+
+export function shadowCatalog(outer: Part, given: Given): Promise<void> {
+  return outer.withServices(['agents', 'skills', 'systemPrompt', 'tools'], (catalog) => {
+    const servers = catalog.child('servers')
+    const host: Host = {
+      ...given,
+      catalog,
+      servers,
+      resources: servers.child('resources'),
+      announcement: catalog.child('announcement'),
+      project: catalog.child('project'),
+      tools: registeredTools(catalog, given.scopes),
+      pool: new Pool(servers, given.core, given.scopes),
     }
-  const adopt = guarded((agent: Agent) => {
-    if (!conversations.has(agent.id)) conversations.set(agent.id, new Conversation(host, agent))
+    new Shadow(host).listen()
   })
-  const release = guarded((id: string) => {
-    conversations.get(id)?.close()
-    conversations.delete(id)
-  })
-  const reconcile = guarded((id: string) => conversations.get(id)?.reconcile())
+}
 
-  async function preStep(step: Step, next: () => Promise<Decision>): Promise<Decision> {
-    const decision = await next()
-    const conversation = conversations.get(step.agent.id)
-    if (decision.kind === 'reject' || !conversation?.isShadowed) return decision
-    guarded(() => conversation.equipment.beginStep())(undefined)
-    // In a conversation that it began, DSH answers our shadow with a catalog that says there are no skills.
-    const kept = decision.messages.filter(({ source }) => source.kind !== STOCK_CATALOG)
-    const ours = await conversation.messagesFor(step).catch((error) => {
-      if (!step.signal.aborted) core.report(error)
-      return []
+class Shadow {
+  readonly #host: Host
+  readonly #conversations = new Map<string, Conversation>()
+  readonly #heard = new Set<string>()
+  /** Those that have taken a step, and how many. Not those that were there before we were. */
+  readonly #steps = new WeakMap<Conversation, number>()
+  readonly #events: Part
+  readonly #assembly: Part
+
+  constructor(host: Host) {
+    this.#host = host
+    this.#events = host.catalog.child('timing')
+    this.#assembly = host.catalog.child('timing')
+  }
+
+  listen(): void {
+    const { catalog, servers } = this.#host
+    const conversations = this.#conversations
+    catalog.keep(() => [...conversations.keys()].map((id) => this.#release(id)))
+    servers.keep(() => [...conversations.values()].map(({ equipment }) => equipment.release()))
+    catalog.failIfBlamed(OUR_CATALOG)
+    catalog.on('agent/created', ({ agent }) => {
+      this.#heard.add('agent/created')
+      return this.#adopt(agent).opened
     })
-    return { ...decision, messages: [...kept, ...ours] }
-  }
-
-  /** Tools are collected before any hook that can wait, so after a change the prompt is assembled again. */
-  async function assemble(_: unknown, context: Assembly, next: () => Promise<unknown>): Promise<unknown> {
-    const equipment = conversations.get(context.scope?.id ?? '')?.equipment
-    const changed = await equipment?.sync(context.signal).catch(core.report)
-    return changed ? ctx.systemPrompt.assemble(context) : next()
-  }
-
-  const listeners = [
-    ctx.on('system-prompt/assemble', assemble, { prepend: true }),
-    ctx.on('session/event', ({ id }, { type }) => type === 'step/end' && conversations.get(id)?.equipment.endStep()),
-    ctx.on('agent/created', ({ agent }) => adopt(agent)),
-    ctx.on('agent/disposed', ({ agent }) => release(agent.id)),
-    ctx.on('agent-preset/selected', reconcile),
-    ctx.on('skills/change', () => {
+    catalog.on('agent/disposed', ({ agent }) => this.#release(agent.id))
+    catalog.on('session/event', this.#onSessionEvent)
+    catalog.on('skills/change', () => {
       for (const conversation of conversations.values()) conversation.forgetProvided()
-    }),
-    // Outermost, so that it runs after a compaction and after DSH's own catalog.
-    ctx.on('agent/pre-step', preStep, { prepend: true }),
-  ]
-  ctx.agents.list().forEach(adopt)
-  return () => {
-    for (const stop of listeners) stop()
-    for (const id of conversations.keys()) release(id)
+    })
+    this.#assembly.amend('system-prompt/assemble', this.#onAssembly)
+    catalog.amend('agent/pre-step', this.#onStep)
+    for (const agent of catalog.ctx.agents.list()) this.#steps.delete(this.#adopt(agent))
+  }
+
+  #adopt(agent: Agent): Conversation {
+    const known = this.#conversations.get(agent.id)
+    if (known) return known
+    const conversation = new Conversation(this.#host, agent)
+    this.#conversations.set(agent.id, conversation)
+    this.#steps.set(conversation, 0)
+    return conversation
+  }
+
+  #find(id = ''): Conversation | undefined {
+    const { catalog } = this.#host
+    const adoptLate = () => {
+      const agent = catalog.ctx.agents.get(id)
+      return agent && this.#adopt(agent)
+    }
+    return this.#conversations.get(id) ?? catalog.attempt(adoptLate)
+  }
+
+  #release(id: string): void {
+    const conversation = this.#conversations.get(id)
+    this.#conversations.delete(id)
+    conversation?.close()
+  }
+
+  /** From 0.2.2 DSH fixes a step's tools straight after these two events, with no moment at which we could wait. */
+  #onSessionEvent: Events['session/event'] = ({ id }, { type }) => {
+    if (type === 'turn/start' || type === 'step/end') {
+      this.#heard.add(type)
+      this.#find(id)?.equipNow()
+    } else if (type === 'step/start' && !this.#heard.has('agent/pre-step') && this.#conversations.get(id)?.isShadowed) {
+      this.#host.catalog.fail('it does not send agent/pre-step')
+    }
+  }
+
+  /** Catches up with what `equipNow` could not wait for. Up to 0.2.1 that is still in time for this step. */
+  #onAssembly: Amendments['system-prompt/assemble'] = async (assembly, _, context) => {
+    this.#heard.add('system-prompt/assemble')
+    const conversation = this.#find(context.scope?.id)
+    if (!conversation) return undefined
+    if (!(await conversation.equip())) return conversation.equipment.withoutLateTools(assembly)
+    return this.#assembly.ctx.systemPrompt.assemble(context).catch(() => undefined)
+  }
+
+  #onStep: Amendments['agent/pre-step'] = async (decision, step) => {
+    this.#heard.add('agent/pre-step')
+    const conversation = this.#conversations.get(step.agent.id)
+    if (decision.kind === 'reject' || !conversation?.isShadowed) return undefined
+    this.#missEvents(conversation)
+    const kept = decision.messages.filter(({ source }) => source.kind !== STOCK_CATALOG)
+    return { ...decision, messages: [...kept, ...(await conversation.messagesFor(step))] }
+  }
+
+  #missEvents(conversation: Conversation): void {
+    const steps = this.#steps.get(conversation)
+    if (steps === undefined) return
+    this.#steps.set(conversation, steps + 1)
+    const unheard = EXPECTED.filter((name) => !this.#heard.has(name))
+    if (steps === 1 && unheard.length > 0) this.#events.fail(`it does not send ${unheard.join(' or ')}`)
   }
 }

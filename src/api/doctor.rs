@@ -138,6 +138,9 @@ impl Fix {
             Remedy::EnablePlugin => fix("enable", "Switch dsh-smc on")
                 .by("/settings/save", json!({ "settings": { "enabled": true } }))
                 .typed(&["settings", "--enabled", "true"]),
+            Remedy::UpdatePlugin => {
+                fix("update-plugin", "Update dsh-smc, or go back to the DSH that you had, and restart DSH")
+            }
             Remedy::Link(slug) => {
                 fix("link", "Link it").by("/skills/link", json!({ "slug": slug })).typed(&["link", &slug])
             }

@@ -12,6 +12,8 @@ use super::operation::{Access, Nothing, Operation};
 use super::tools::skills::Loaded;
 use super::tools::{self, ToolDefinition};
 use crate::app::App;
+use crate::app::events::Event;
+use crate::app::parts::{Part, Stopped};
 use crate::app::step::News;
 use crate::catalog::ANNOUNCEMENT;
 use crate::catalog::message::Message;
@@ -23,6 +25,7 @@ use crate::skills::skill::{Skill, Source};
 pub fn operations() -> Vec<Operation> {
     vec![
         Operation::new(Access::Internal, "host.setup", setup),
+        Operation::new(Access::Internal, "host.stopped", stopped),
         Operation::new(Access::Internal, "host.workspaces", workspaces),
         Operation::new(Access::Internal, "host.candidates", candidates),
         Operation::new(Access::Internal, "host.invoke", invoke),
@@ -50,6 +53,17 @@ fn setup(app: &App, _: Nothing) -> Result<Setup> {
     let settings = app.settings.get();
     let announcement = if settings.announce_to_agent { ANNOUNCEMENT } else { "" };
     Ok(Setup { enabled: settings.enabled, announcement, tools: tools::definitions(), routes: super::routes() })
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct StoppedParts {
+    /// Each with its cause.
+    parts: Vec<(Part, String)>,
+}
+
+fn stopped(app: &App, StoppedParts { parts }: StoppedParts) -> Result<Nothing> {
+    app.report_stopped(Stopped::from_iter(parts));
+    Ok(Nothing {})
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -149,9 +163,13 @@ struct OpenConversation {
 fn open(app: &App, request: OpenConversation) -> Result<Nothing> {
     app.place_conversation(&request.session_id, request.cwd.as_deref()).setting.lock().is_resumed = request.resumed;
     app.nudge();
-    if let Some(parent) = &request.parent {
-        app.inherit(&request.session_id, parent, &request.created_at)?;
+    if let Some(parent) = &request.parent
+        && let Err(problem) = app.inherit(&request.session_id, parent, &request.created_at)
+    {
+        app.events.emit(Event::Problem { text: problem.to_string() });
     }
+    // Reads the library here, so that the first turn need not do it on Node's thread.
+    app.offer(&request.session_id, None);
     Ok(Nothing {})
 }
 
@@ -195,6 +213,8 @@ struct Step {
     whole: bool,
     sources: Vec<Value>,
     user_text: String,
+    /// Its preset calls tools from code.
+    by_code: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -216,7 +236,7 @@ fn step(app: &App, step: Step) -> Result<Stepped> {
     }
     // A saved conversation may hold anything; what cannot be read was not a catalog.
     let sources = step.sources.into_iter().filter_map(|source| serde_json::from_value(source).ok()).collect();
-    let news = News { is_whole: step.whole, sources, user_text: step.user_text };
+    let news = News { is_whole: step.whole, sources, user_text: step.user_text, by_code: step.by_code };
     Ok(Stepped { messages: app.step(&step.session_id, news) })
 }
 

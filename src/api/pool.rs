@@ -13,6 +13,7 @@ use crate::app::App;
 use crate::app::connections::knowledge::{Knowledge, KnownTool};
 use crate::app::connections::plan::{HostState, Plan};
 use crate::app::connections::{Health, Status, overdue};
+use crate::app::step::OfferVersion;
 use crate::app::toolbox::{Served, Tool};
 use crate::error::Result;
 
@@ -31,26 +32,29 @@ pub fn operations() -> Vec<Operation> {
 struct Equip {
     session_id: String,
     cwd: Option<String>,
-    by_code: bool,
     /// Of the kit that the caller has.
-    version: Option<String>,
+    version: Option<OfferVersion>,
+    /// Node's thread is waiting, so a change in the skills' files alone is left for the next call.
+    is_urgent: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 struct KitTool {
     id: String,
     /// Differs whenever its definition does.
     digest: String,
     server: String,
     known: Arc<KnownTool>,
-    /// Kept out of the system prompt: the model has its schema in a message.
-    unlisted: bool,
+    /// It is there because it was selected.
+    is_late: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 struct KitResources {
     server: String,
-    unlisted: bool,
+    is_late: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -62,32 +66,33 @@ struct Kit {
 
 #[derive(Serialize, JsonSchema)]
 struct Equipped {
-    version: String,
+    version: OfferVersion,
     /// Absent when the caller's is current.
     kit: Option<Kit>,
 }
 
 fn equip(app: &App, request: Equip) -> Result<Equipped> {
     let conversation = app.place_conversation(&request.session_id, request.cwd.as_deref());
-    conversation.setting.lock().by_code = request.by_code;
+    let is_good_enough = |known: &OfferVersion| known.choices == app.choices_version(&request.session_id);
+    if let Some(version) = request.version.clone().filter(|known| request.is_urgent && is_good_enough(known)) {
+        return Ok(Equipped { version, kit: None });
+    }
     let (offer, version) = app.versioned_offer(&request.session_id);
-    let version = version.to_string();
     if request.version.as_ref() == Some(&version) {
         return Ok(Equipped { version, kit: None });
     }
     let equipment = offer.equipment();
     let unpinned = equipment.up_front.iter().filter(|name| offer.toolbox.server(name).is_some_and(|s| !s.is_pinned()));
     conversation.setting.lock().up_front = Arc::new(unpinned.map(|name| name.to_string()).collect());
-    let is_unlisted = |served: &Served| request.by_code && equipment.is_late(served);
     let kit_tool = |tool: &&Tool| KitTool {
         id: tool.id.clone(),
         digest: tool.digest.to_string(),
         server: offer.toolbox.server_of(tool).name().to_owned(),
         known: tool.known.clone(),
-        unlisted: is_unlisted(offer.toolbox.server_of(tool)),
+        is_late: equipment.is_late(offer.toolbox.server_of(tool)),
     };
     let kit_resources =
-        |served: &Served| KitResources { server: served.name().to_owned(), unlisted: is_unlisted(served) };
+        |served: &Served| KitResources { server: served.name().to_owned(), is_late: equipment.is_late(served) };
     let servers = equipment.servers(&offer.toolbox).into_iter();
     let kit = Kit {
         select: (!offer.toolbox.servers.is_empty()).then(tools::mcp_select),

@@ -17,11 +17,13 @@ pub struct SettingsAnswer {
     pub settings: Settings,
     /// What is wrong with the store.
     pub problems: Vec<Error>,
+    /// The parts of the plugin that do not work in this DSH.
+    pub stopped: Vec<Error>,
 }
 
 pub fn get(app: &App, _: Nothing) -> Result<SettingsAnswer> {
     let settings = Settings { rest: Default::default(), ..Settings::clone(&app.settings.get()) };
-    Ok(SettingsAnswer { settings, problems: app.problems() })
+    Ok(SettingsAnswer { settings, problems: app.problems(), stopped: app.parts.problems() })
 }
 
 #[derive(Deserialize, JsonSchema)]

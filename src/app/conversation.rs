@@ -49,8 +49,6 @@ pub struct Setting {
     pub up_front: Arc<BTreeSet<String>>,
     /// Its parent's difference, which holds even while it cannot be saved.
     pub inherited: Option<Arc<Session>>,
-    /// Its preset calls tools from code.
-    pub by_code: bool,
     pub last_active: Option<Instant>,
     /// It began before this process took it up.
     pub is_resumed: bool,

@@ -13,6 +13,7 @@ pub mod install;
 pub mod manage;
 pub mod offer;
 mod outage;
+pub mod parts;
 pub mod selection;
 pub mod servers;
 pub mod step;
@@ -46,6 +47,7 @@ pub struct App {
     pub toolboxes: toolbox::Toolboxes,
     pub finder: finder::Finder,
     pub conversations: conversation::Conversations,
+    pub parts: parts::Parts,
     pub events: events::Events,
     follower: follow::Follower,
     moves_store: bool,
@@ -77,6 +79,7 @@ impl App {
             toolboxes: toolbox::Toolboxes::default(),
             finder: finder::Finder::new(&layout),
             conversations: conversation::Conversations::default(),
+            parts: parts::Parts::new(&layout),
             events: events::Events::default(),
             follower: follow::Follower::default(),
             moves_store,

@@ -6,6 +6,9 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 use std::time::Duration;
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use super::App;
 use super::equipment::Equipment;
 use super::finder::Findable;
@@ -27,7 +30,7 @@ pub struct Memory {
     /// The skills that were enabled at the last step.
     enabled: Option<Slugs>,
     /// The inputs for which there was nothing to say. While they last, a step costs no look at the library.
-    settled: Option<u64>,
+    settled: Option<(OfferVersion, bool)>,
 }
 
 /// What the host saw since the last step.
@@ -36,16 +39,32 @@ pub struct News {
     pub is_whole: bool,
     pub sources: Vec<Source>,
     pub user_text: String,
+    /// Its preset calls tools from code.
+    pub by_code: bool,
+}
+
+/// Differs whenever a conversation's offer may.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct OfferVersion {
+    /// Of all but the skills' files: the selections, the settings, the servers and the CLIs.
+    pub choices: String,
+    library: u64,
 }
 
 impl App {
-    /// A conversation's offer, and a number that differs whenever the offer may.
-    pub fn versioned_offer(&self, id: &str) -> (Offer, u64) {
-        // Taken before the offer, so that a write in between is seen at the next step.
+    /// Takes no look at the library, so it never waits for a scan.
+    pub fn choices_version(&self, id: &str) -> String {
         let records = [self.contexts.stamp(), self.library.marks.stamp(), self.settings.stamp()];
+        let toolbox = self.toolbox(self.project_for(id, None).as_deref());
+        BuildHasherDefault::<DefaultHasher>::default().hash_one((records, toolbox.digest)).to_string()
+    }
+
+    pub fn versioned_offer(&self, id: &str) -> (Offer, OfferVersion) {
+        // Taken before the offer, so that a write in between is seen at the next step.
+        let choices = self.choices_version(id);
         let offer = self.offer(id, None);
-        let inputs = (records, offer.snapshot.revision, offer.toolbox.digest, self.conversations.setting(id).by_code);
-        (offer, BuildHasherDefault::<DefaultHasher>::default().hash_one(inputs))
+        let library = offer.snapshot.revision;
+        (offer, OfferVersion { choices, library })
     }
 
     pub fn step(&self, id: &str, news: News) -> Vec<Message> {
@@ -57,22 +76,24 @@ impl App {
         news.sources.into_iter().for_each(|source| memory.told.hear(source));
 
         let (offer, version) = self.versioned_offer(id);
+        let inputs = Some((version, news.by_code));
         let mut messages = Vec::new();
-        if memory.settled != Some(version) {
+        if memory.settled != inputs {
             messages.extend(if memory.told.has_catalog {
                 changes::since(&memory.told, memory.enabled.as_deref(), &offer.entries(), offer.skill_budget())
             } else {
                 offer.opening().map(|(_, message)| message)
             });
-            let wanted = offer.notes(conversation.setting.lock().by_code);
+            let wanted = offer.notes(news.by_code);
             messages.extend(notes::since(&memory.told, wanted, |subject, name| offer.still_has(subject, name)));
             memory.enabled = Some(self.conversations.share(offer.allowed().map(|skill| skill.slug.clone()).collect()));
             // A message counts only once it is in the conversation: the step may yet be cancelled.
-            memory.settled = messages.is_empty().then_some(version);
+            memory.settled = inputs.filter(|_| messages.is_empty());
         }
         let is_listing = |name: &str| messages.iter().flat_map(|m| &m.source.entries).any(|line| line.name == name);
         let suggestions = self.suggest(&offer, &news.user_text, |name| memory.told.has_shown(name) || is_listing(name));
         messages.extend(suggestions);
+        messages.iter_mut().for_each(|message| message.source.conversation = Some(id.to_owned()));
         messages
     }
 

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, LazyLock};
 
 use foldhash::{HashMap, HashSet};
 use parking_lot::Mutex;
@@ -13,6 +13,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::App;
 use super::clis::Announced;
 use super::connections::knowledge::{Knowledge, KnownTool};
+use super::parts::Part;
 use super::servers::Server;
 use crate::catalog::tokens;
 use crate::limits;
@@ -148,7 +149,10 @@ struct Built {
 
 impl App {
     pub fn toolbox(&self, project: Option<&Path>) -> Arc<Toolbox> {
-        let (servers, clis) = (self.servers(project), self.announced_clis(project));
+        static NO_SERVERS: LazyLock<Arc<Vec<Server>>> = LazyLock::new(Arc::default);
+        // DSH then runs them, and the model has no `mcp_select` to be told about.
+        let servers = if self.parts.has_stopped(Part::Servers) { NO_SERVERS.clone() } else { self.servers(project) };
+        let clis = self.announced_clis(project);
         let knowledge_revision = self.connections.knowledge.revision();
         let key = project.map(Path::to_owned);
         let mut built = self.toolboxes.0.lock();

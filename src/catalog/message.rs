@@ -27,6 +27,9 @@ pub struct Source {
     pub entries: Vec<Line>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub removed: Vec<String>,
+    /// The one that it was sent to. A fork has no other trace of where it came from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub conversation: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -103,7 +106,7 @@ impl Message {
         let form = (!entries.is_empty() && removed.is_empty()).then(|| "catalog".to_owned());
         Self {
             text: format!("<system-reminder>\n{body}</system-reminder>"),
-            source: Source { kind: KIND.to_owned(), form, part, entries, removed },
+            source: Source { kind: KIND.to_owned(), form, part, entries, removed, conversation: None },
         }
     }
 }

@@ -35,8 +35,8 @@ const run = (operation, input, note = '') => timed(`\`${operation}\`${note}`, ()
 
 let [version, sources] = [undefined, []]
 async function step(userText) {
-  ;({ version } = (await send('conversation.tools', { ...at, byCode: false, version }))())
-  const { messages } = (await send('conversation.step', { ...at, whole: false, sources, userText }))()
+  ;({ version } = (await send('conversation.tools', { ...at, isUrgent: false, version }))())
+  const { messages } = (await send('conversation.step', { ...at, byCode: false, whole: false, sources, userText }))()
   sources = messages.map(({ source }) => source)
 }
 

@@ -1,7 +1,11 @@
 // One instance of DSH's MCP client, mounted where no conversation sees it. What it would register with DSH
-// is captured instead, and so is its log, which is the only word that it gives of a lost connection.
+// is captured instead, and so is its log.
+
+import { guard, report } from '../../guard.ts'
 import type { Knowledge } from '../../wire.ts'
-import type { Context, ResourceProvider, Tool } from '../dsh.ts'
+import type { ResourceProvider, Scopes, Tool } from '../dsh.ts'
+import { CLIENT_LOG, EMPTY_RESULT } from '../internals.ts'
+import type { Part } from '../part.ts'
 
 const RESOURCE_QUESTION_MS = 3000
 
@@ -26,16 +30,23 @@ function quietly<Value>(ask: () => Value): Value {
 export class Client {
   readonly tools = new Map<string, Tool>()
   resources: ResourceProvider | undefined
+  readonly #part: Part
+  readonly #scopes: Scopes
   #instructions = (): string => ''
   #dispose: (() => Promise<void>) | undefined
   #disposed = false
 
-  async connect(ctx: Context, config: object, listener: Listener): Promise<void> {
-    const { createScope } = await ctx.loader.import('@deepseek-ai/dsh-scope')
+  constructor(part: Part, scopes: Scopes) {
+    this.#part = part
+    this.#scopes = scopes
+  }
+
+  async connect(config: object, listener: Listener): Promise<void> {
+    const { ctx } = this.#part
     const plugin = await ctx.loader.import('@deepseek-ai/dsh-mcp-client')
     if (this.#disposed) return
     // In a scope of its own, so that a test or a project can use the name of a running server.
-    const scope = createScope(ctx, this)
+    const scope = this.#scopes.createScope(ctx, this)
     this.#dispose = scope.dispose
     await scope.ctx.extend(this.#standIns(listener)).plugin(plugin, config).await()
   }
@@ -48,9 +59,8 @@ export class Client {
   async knowledge(): Promise<Knowledge> {
     const hasResources = await this.#hasResources()
     const tools = [...this.tools.values()].map(({ name, description, parameters, output }) => {
-      // A long or unusual name is hashed, and the tool's own then appears only in its text for an empty result.
       const [{ text = '' } = {}] = output.render({}, { content: [] })
-      const ownName = text.match(/^\((.*) returned no /s)?.[1] ?? name.split('__').slice(2).join('__')
+      const ownName = text.match(EMPTY_RESULT)?.[1] ?? name.split('__').slice(2).join('__')
       return { name, ownName, description, parameters, outputSchema: output.schema }
     })
     return { tools, instructions: this.#instructions(), hasResources }
@@ -66,27 +76,34 @@ export class Client {
   }
 
   #standIns(listener: Listener): object {
-    const hear = (line: unknown): void => {
-      const text = String(line).replace(/^mcp-client\(.*?\): /, '')
-      if (/^giving up|reconnect is disabled|reconnect stopped/.test(text)) listener.gaveUp(text)
-      else if (text.startsWith('connection lost')) listener.lost(text)
-      else if (text.startsWith('reconnected')) listener.restored()
-    }
-    const register = (tool: Tool) => {
+    const part = this.#part
+    const hear = part.guard((line: unknown) => {
+      const text = String(line).replace(CLIENT_LOG.prefix, '')
+      if (CLIENT_LOG.gaveUp.test(text)) listener.gaveUp(text)
+      else if (CLIENT_LOG.lost.test(text)) listener.lost(text)
+      else if (CLIENT_LOG.restored.test(text)) listener.restored()
+    })
+    /** As in DSH, a registration returns its undo. */
+    const registration = <Args extends unknown[]>(keep: (...args: Args) => unknown, drop?: (...args: Args) => void) =>
+      guard((...args: Args) => {
+        part.attempt(() => keep(...args))
+        return part.guard(() => drop?.(...args))
+      }, report)
+    const addTool = (tool: Tool) => {
       this.tools.set(tool.name, tool)
       listener.toolsChanged()
-      return () => {
-        this.tools.delete(tool.name)
-        listener.toolsChanged()
-      }
+    }
+    const dropTool = (tool: Tool) => {
+      this.tools.delete(tool.name)
+      listener.toolsChanged()
     }
     return {
       logger: { debug: hear, info: hear, warn: hear, error: hear },
-      tools: { register },
-      mcpResources: { register: (_server: string, provider: ResourceProvider) => (this.resources = provider) },
+      tools: { register: registration(addTool, dropTool) },
+      mcpResources: { register: registration((_: string, provider: ResourceProvider) => (this.resources = provider)) },
       systemPrompt: {
-        getSectionOrder: () => 0,
-        section: ({ text }: { text(): string }) => (this.#instructions = text),
+        getSectionOrder: part.guard(() => 0),
+        section: registration(({ text }: { text(): string }) => (this.#instructions = text)),
       },
     }
   }

@@ -1,11 +1,12 @@
 // The life of one connection, reported to the addon as it goes.
 /// <reference lib="es2024.promise" />
 import { setTimeout as sleep } from 'node:timers/promises'
+import { describe, report } from '../../guard.ts'
 import type { Knowledge, ServerStatus } from '../../wire.ts'
 import type { Core } from '../core.ts'
-import type { Context } from '../dsh.ts'
-import { Client } from './client.ts'
-import { describe } from './errors.ts'
+import { CLIENT_LOG } from '../internals.ts'
+import type { Part } from '../part.ts'
+import type { Client } from './client.ts'
 
 /** How long a call waits for a lost connection before it is tried anyway. */
 const RECONNECT_WAIT_MS = 10_000
@@ -13,7 +14,7 @@ const RECONNECT_WAIT_MS = 10_000
 export class Connection {
   /** Grows with each use, so that a plan made before a use cannot stop the connection under it. */
   uses = 0
-  readonly client = new Client()
+  readonly #client: Client
   readonly #core: Core
   readonly #key: string
   readonly #onEnd: (disposal: Promise<void>) => void
@@ -25,16 +26,18 @@ export class Connection {
 
   /** `after` is the end of the connection that had this key before. */
   constructor(
-    ctx: Context,
+    part: Part,
     core: Core,
+    client: Client,
     key: string,
     after: Promise<unknown>,
     onEnd: (disposal: Promise<void>) => void,
   ) {
     this.#core = core
+    this.#client = client
     this.#key = key
     this.#onEnd = onEnd
-    this.#started = after.then(() => this.#start(ctx))
+    this.#started = after.then(() => this.#start(part))
     // Whoever needs the connection hears of a failure from `ready`; the addon has heard already.
     this.#started.catch(() => {})
   }
@@ -43,7 +46,7 @@ export class Connection {
     this.uses += 1
     await this.#started
     if (this.#restored) await Promise.race([this.#restored.promise, sleep(RECONNECT_WAIT_MS, 0, { ref: false })])
-    return this.client
+    return this.#client
   }
 
   /** Resolves once the addon knows, which has the launcher end the server. Gives the reason, without secrets. */
@@ -51,7 +54,7 @@ export class Connection {
     if (this.#hasEnded()) return 'it was stopped'
     const reported = this.#report(error ? 'failed' : 'idle', error)
     this.#restored?.resolve()
-    this.#onEnd(this.client.dispose().catch(this.#core.report))
+    this.#onEnd(this.#client.dispose().catch(report))
     const health = await reported
     return [health?.error, health?.stderr].filter(Boolean).join('\n')
   }
@@ -65,19 +68,20 @@ export class Connection {
     return this.#status === 'idle' || this.#status === 'failed'
   }
 
-  async #start(ctx: Context): Promise<void> {
+  async #start(part: Part): Promise<void> {
     const timer = new AbortController()
     try {
       const starting = this.#core.call('pool.start', { key: this.#key })
       this.#reports = starting.catch(() => {})
       const { config, timeLimitMs, overdue } = await starting
       const deadline = sleep(timeLimitMs, 0, { signal: timer.signal }).then(() => Promise.reject(new Error(overdue)))
-      await Promise.race([deadline, this.client.connect(ctx, config, this.#listener())])
-      const knowledge = await this.client.knowledge()
+      await Promise.race([deadline, this.#client.connect(config, this.#listener())])
+      const knowledge = await this.#client.knowledge()
       if (this.#hasEnded()) throw new Error('it was stopped')
       await this.#report('running', undefined, knowledge)
     } catch (error) {
-      const cause = describe(error).replace(/^mcp-client\(.*?\): initial connection[^:]*: /, '')
+      part.failIfMisfit(error)
+      const cause = describe(error).replace(CLIENT_LOG.prefix, '')
       throw new Error(`the MCP server did not start: ${await this.end(cause)}`)
     } finally {
       timer.abort()
@@ -110,7 +114,7 @@ export class Connection {
     this.#isLearning = true
     setImmediate(async () => {
       this.#isLearning = false
-      const knowledge = this.#status === 'running' && (await this.client.knowledge().catch(this.#core.report))
+      const knowledge = this.#status === 'running' && (await this.#client.knowledge().catch(report))
       if (knowledge && this.#status === 'running') this.#report('running', undefined, knowledge)
     })
   }
@@ -118,7 +122,7 @@ export class Connection {
   #report(status: ServerStatus, error?: string, knowledge?: Knowledge) {
     this.#status = status
     const send = () => this.#core.call('pool.report', { key: this.#key, status, error, knowledge })
-    const sent = this.#reports.then(send).catch(this.#core.report)
+    const sent = this.#reports.then(send).catch(report)
     this.#reports = sent
     return sent
   }

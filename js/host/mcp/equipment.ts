@@ -1,9 +1,14 @@
 // The MCP tools of one agent. Each is a stand-in that reaches the real tool, and so the server, only when called.
-import type { Kit, KitTool, SelectTools, ToolDefinition } from '../../wire.ts'
+import type { Kit, KitTool, Operations, SelectTools, ToolDefinition } from '../../wire.ts'
 import type { Host } from '../conversation.ts'
-import { type Agent, type Dispose, type Execution, type ResourceProvider, type Tool, workspaceOf } from '../dsh.ts'
+import type { Agent, Assembly, Dispose, Execution, Tool, Unguarded } from '../dsh.ts'
 import { jsonOutput } from '../output.ts'
 import type { Client } from './client.ts'
+import { isByCode, withoutLate } from './late.ts'
+
+type Equipped = Operations['conversation.tools']['output']
+
+const EMPTY: Kit = { select: null, tools: [], resources: [] }
 
 interface Call {
   real?: Tool
@@ -11,101 +16,109 @@ interface Call {
 }
 
 export class Equipment {
+  isWanted = false
+  /** Its preset calls tools from code, as the last system prompt showed. */
+  isByCode = false
   readonly #host: Host
   readonly #agent: Agent
-  readonly #opened: Promise<unknown>
-  /** By what is registered and its version, so that a change touches nothing else. */
-  readonly #registered = new Map<string, Dispose>()
-  #isWanted = false
-  #version: string | undefined
-  #unlisted: (() => Dispose)[] = []
-  #forStep: Dispose[] = []
+  readonly #admits: (name: string) => boolean
+  /** By what is registered and its version: from 0.2.2, registering a tool again fails the calls that wait for it. */
+  readonly #registered = new Map<string, Dispose | undefined>()
+  #version: Equipped['version'] | undefined
+  #kit = EMPTY
 
-  constructor(host: Host, agent: Agent, opened: Promise<unknown>) {
+  constructor(host: Host, agent: Agent, admits: (name: string) => boolean) {
     this.#host = host
     this.#agent = agent
-    this.#opened = opened
-  }
-
-  reset(isWanted: boolean): void {
-    this.endStep()
-    this.#hold(new Map())
-    this.#isWanted = isWanted
-    this.#version = undefined
-    this.#unlisted = []
+    this.#admits = admits
   }
 
   /** Tells whether the agent's tools changed. */
-  async sync(signal?: AbortSignal): Promise<boolean> {
-    if (!this.#isWanted) return false
-    const { ctx, core } = this.#host
-    await this.#opened
-    const { version, kit } = await core.call('conversation.tools', {
-      sessionId: this.#agent.id,
-      cwd: await workspaceOf(ctx, this.#agent, signal),
-      byCode: Boolean(ctx.tools.get('run_code', this.#agent)),
-      version: this.#version,
-    })
-    if (!kit || !this.#isWanted) return false
+  async sync(cwd: string | undefined): Promise<boolean> {
+    if (!this.isWanted) return this.release()
+    return this.#receive(await this.#host.core.call('conversation.tools', this.#request(cwd, false)))
+  }
+
+  syncNow(cwd: string | undefined): boolean {
+    if (!this.isWanted) return this.release()
+    return this.#receive(this.#host.core.callNow('conversation.tools', this.#request(cwd, true)))
+  }
+
+  release(): boolean {
+    this.isWanted = false
+    this.#version = undefined
+    return this.#adopt(EMPTY)
+  }
+
+  withoutLateTools(assembly: Assembly): Assembly {
+    this.isByCode = isByCode(assembly)
+    return this.isByCode ? withoutLate(assembly, this.#kit) : assembly
+  }
+
+  #request(cwd: string | undefined, isUrgent: boolean) {
+    return { sessionId: this.#agent.id, cwd, version: this.#version, isUrgent }
+  }
+
+  #receive({ version, kit }: Equipped): boolean {
+    if (!kit || !this.isWanted || !this.#host.servers.isRunning) return false
     this.#version = version
     return this.#adopt(kit)
   }
 
-  /** Unlisted tools exist only between the assembly of the prompt and the end of the step. */
-  beginStep(): void {
-    this.endStep()
-    this.#forStep = this.#unlisted.map((register) => register())
-  }
+  #adopt(kit: Kit): boolean {
+    this.#kit = kit
+    const { select, tools, resources } = kit
+    const wanted = new Map<string, () => Dispose | undefined>()
+    if (select) wanted.set(select.name, () => this.#register(this.#select(select)))
+    for (const tool of tools) wanted.set(`${tool.id} ${tool.digest}`, () => this.#register(this.#standIn(tool)))
+    for (const { server } of resources) wanted.set(`resources of ${server}`, () => this.#registerResources(server))
 
-  endStep(): void {
-    for (const dispose of this.#forStep.splice(0)) dispose()
-  }
-
-  #adopt({ select, tools, resources }: Kit): boolean {
-    const scoped = this.#agent.ctx
-    const layers = this.#host.ctx.tools.layers?.chainLayers(this.#agent) ?? []
-    const wanted = new Map<string, () => Dispose>()
-    this.#unlisted = []
-    const want = (name: string, version: string, unlisted: boolean, register: () => Dispose) => {
-      if (!layers.every((layer) => layer.admits(name))) return
-      if (unlisted) this.#unlisted.push(register)
-      else wanted.set(`${name} ${version}`, register)
-    }
-    if (select) want(select.name, '', false, () => scoped.tools.register(this.#select(select)))
-    for (const tool of tools)
-      want(tool.id, tool.digest, tool.unlisted, () => scoped.tools.register(this.#standIn(tool)))
-    const registry = scoped.get('mcpResources')
-    for (const { server, unlisted } of resources) {
-      const request: ResourceProvider['request'] = (message, execution) =>
-        this.#use({ server, signal: execution.signal }, (client) => client.resources?.request(message, execution))
-      if (registry) want('read_mcp_resource', server, unlisted, () => registry.register(server, { request }))
-    }
-    return this.#hold(wanted)
-  }
-
-  #hold(wanted: Map<string, () => Dispose>): boolean {
     const stale = [...this.#registered].filter(([key]) => !wanted.has(key))
     const fresh = [...wanted].filter(([key]) => !this.#registered.has(key))
     for (const [key, dispose] of stale) {
       this.#registered.delete(key)
-      dispose()
+      dispose?.()
     }
     for (const [key, register] of fresh) this.#registered.set(key, register())
     return stale.length + fresh.length > 0
   }
 
-  #select(definition: ToolDefinition): Tool {
+  #register(tool: Unguarded<Tool>): Dispose | undefined {
+    const { servers, tools } = this.#host
+    try {
+      return this.#ifAdmitted(tool.name, this.#agent.ctx.tools.register(servers.tool(tool)))
+    } catch (error) {
+      // An ACP client may give a conversation a server of the same name.
+      if (!tools.get(tool.name, this.#agent)) throw error
+    }
+  }
+
+  #registerResources(server: string): Dispose | undefined {
+    const { resources } = this.#host
+    const request = resources.guardCall((message: { method: string }, execution: Execution) =>
+      this.#use({ server, signal: execution.signal }, (client) => client.resources?.request(message, execution)),
+    )
+    const dispose = resources.attempt(() => this.#agent.ctx.get('mcpResources')?.register(server, { request }))
+    return dispose && this.#ifAdmitted('read_mcp_resource', dispose)
+  }
+
+  #ifAdmitted(name: string, dispose: Dispose): Dispose | undefined {
+    if (this.#admits(name)) return dispose
+    dispose()
+  }
+
+  #select(definition: ToolDefinition): Unguarded<Tool> {
     const { core, pool } = this.#host
     const execute = async (args: SelectTools, { signal }: Execution) => {
       const call = { sessionId: this.#agent.id, args }
       const { keys } = await core.call('mcp.prepare', call)
-      await unlessAborted(Promise.all(keys.map((key) => pool.client(key))), signal)
+      await unlessAborted(() => Promise.all(keys.map((key) => pool.client(key))), signal)
       return core.call('mcp_select', call)
     }
     return { ...definition, output: jsonOutput, execute }
   }
 
-  #standIn({ id, server, known }: KitTool): Tool {
+  #standIn({ id, server, known }: KitTool): Unguarded<Tool> {
     const calls = new WeakMap<Execution, Call>()
     let render: Tool['output']['render'] | undefined
     return {
@@ -141,7 +154,7 @@ export class Equipment {
     const { core, pool } = this.#host
     const use = { sessionId: this.#agent.id, server, tool }
     const { key } = await core.call('mcp.use', use)
-    const running = run(await unlessAborted(pool.client(key), signal))
+    const running = run(await unlessAborted(() => pool.client(key), signal))
     if (!running) throw new Error(`${server} no longer offers ${tool ?? 'resources'}`)
     const [outcome] = await Promise.allSettled([running])
     const failure = outcome.status === 'rejected' ? String(outcome.reason?.message ?? outcome.reason) : undefined
@@ -153,13 +166,10 @@ export class Equipment {
 }
 
 /** A start can be slow, and the user must be able to stop the turn meanwhile. */
-async function unlessAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
-  const { promise: aborted, reject } = Promise.withResolvers<never>()
+async function unlessAborted<Value>(start: () => Promise<Value>, signal: AbortSignal): Promise<Value> {
+  const { promise, resolve, reject } = Promise.withResolvers<Value>()
   const abort = () => reject(signal.reason)
   signal.addEventListener('abort', abort)
-  try {
-    return await Promise.race([work, aborted])
-  } finally {
-    signal.removeEventListener('abort', abort)
-  }
+  start().then(resolve, reject)
+  return promise.finally(() => signal.removeEventListener('abort', abort))
 }

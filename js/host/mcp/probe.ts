@@ -3,7 +3,7 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js'
-import { describe } from './errors.ts'
+import { describe } from '../../guard.ts'
 
 const { DSH_SMC_PROBE = '', ...inherited } = process.env
 const { transport, command, args, env, url, headers } = JSON.parse(DSH_SMC_PROBE)

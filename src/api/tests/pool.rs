@@ -29,7 +29,7 @@ fn learn(home: &Home) -> Vec<String> {
 }
 
 fn kit(home: &Home) -> Value {
-    home.call("conversation.tools", json!({ "sessionId": "s1", "byCode": false }))["kit"]["tools"].clone()
+    home.call("conversation.tools", json!({ "sessionId": "s1", "isUrgent": false }))["kit"]["tools"].clone()
 }
 
 #[test]
@@ -113,4 +113,36 @@ fn a_workspace_can_neither_hide_behind_a_mask_nor_supply_the_files_of_a_users_se
     let target = &toolbox.server("mine").unwrap().target;
     let launch = home.app.launch(&target.definition, target.workspace.as_deref()).unwrap();
     assert_eq!(launch.config["cwd"], json!(home.env.home));
+}
+
+#[test]
+fn servers_that_dsh_runs_are_not_offered_and_the_command_says_why() {
+    let home = Home::new();
+    define(&home, &[("a", "x")]);
+    learn(&home);
+    let command = App::open(home.env.clone());
+    let stop = |parts: Value| {
+        home.call("host.stopped", json!({ "parts": parts }));
+        command.parts.problems().iter().map(|problem| problem.code).collect::<Vec<_>>()
+    };
+    assert_eq!(stop(json!([["servers", "no createScope"]])), ["servers-stopped"]);
+    assert_eq!(kit(&home), json!([]));
+    assert_eq!(stop(json!([["servers", "no ctx.on"], ["catalog", "no ctx.on"]])), ["catalog-stopped"]);
+    assert!(stop(json!([])).is_empty());
+    assert_eq!(column(&kit(&home), "id"), ["mcp__a__ping"]);
+}
+
+#[test]
+fn an_urgent_call_sees_every_choice_and_leaves_the_library_for_later() {
+    let home = Home::new();
+    define(&home, &[("a", "x")]);
+    learn(&home);
+    let ask = |version: &Value, is_urgent: bool| {
+        home.call("conversation.tools", json!({ "sessionId": "s1", "version": version, "isUrgent": is_urgent }))
+    };
+    let version = &ask(&Value::Null, true)["version"];
+    home.skill(".dsh/skills/tide", "tide", "Reads tide tables");
+    assert_eq!([true, false].map(|is_urgent| ask(version, is_urgent)["kit"].is_null()), [true, false]);
+    tool(&home, "mcp_select", json!({ "names": ["a"], "selected": false }));
+    assert_eq!(ask(version, true)["kit"]["tools"], json!([]));
 }

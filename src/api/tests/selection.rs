@@ -76,7 +76,10 @@ fn a_child_inherits_while_the_file_is_broken() {
     toggle(&home, "s1", "a", false);
     home.write(".dsh/S-M-C/contexts.json", "{oops");
     let opening = json!({ "sessionId": "child", "parent": "s1", "createdAt": home.app.now(), "resumed": false });
-    assert_eq!(home.ask("conversation.open", opening)["code"], "broken-record");
+    let (log, logged) = std::sync::mpsc::channel();
+    home.app.events.listen(move |event| drop(log.send(json!(event))));
+    home.call("conversation.open", opening);
+    assert!(logged.try_iter().any(|event| event["text"].as_str().is_some_and(|text| text.contains("contexts.json:1"))));
     assert_eq!(selected(&home, "child"), json!(["b"]));
 }
 

@@ -15,6 +15,7 @@ pub fn examine(app: &App, offer: &Offer) -> Vec<Finding> {
     let project = offer.project.as_deref();
     let mut findings = faults(app, offer);
     findings.extend(switched_off(offer));
+    findings.extend(stopped_parts(app));
     findings.extend(tools::servers(app, project));
     findings.extend(tools::clis(app, project));
     let readiness = app.readiness(project);
@@ -73,6 +74,10 @@ fn broken_link(LinkReport { path, target, state, slug }: LinkReport) -> Option<F
 pub fn switched_off(offer: &Offer) -> Option<Finding> {
     let problem = Error::conflict("plugin-off", "dsh-smc is switched off, so DSH finds and lists skills by itself");
     (!offer.settings.enabled).then(|| Finding::new(Severity::Warning, problem, Remedy::EnablePlugin))
+}
+
+pub fn stopped_parts(app: &App) -> impl Iterator<Item = Finding> {
+    app.parts.problems().into_iter().map(|problem| Finding::new(Severity::Error, problem, Remedy::UpdatePlugin))
 }
 
 /// What was repaired in a skill, or shadows it.

@@ -32,6 +32,7 @@ pub enum Remedy {
     RepairLinks,
     DeleteLink(PathBuf),
     EnablePlugin,
+    UpdatePlugin,
     Link(String),
     Select {
         slug: String,

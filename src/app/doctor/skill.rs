@@ -64,6 +64,7 @@ pub fn examine(app: &App, offer: &Offer, session: &str, name: &str) -> Diagnosis
         false => Reach::Blocked,
     };
     findings.extend(library::switched_off(offer));
+    findings.extend(library::stopped_parts(app));
     findings.extend(obstacles(offer, skill, session, reach));
     findings.extend(tools::requirements(&app.readiness(offer.project.as_deref()), skill));
     findings.extend(library::notes(offer, skill));
