@@ -1,17 +1,17 @@
-// All that the client uses of DSH.
+// All that the client uses of DSH, but for two controls (ui/kit.tsx).
 import type { ComponentType } from 'react'
-
-export { Button, type ButtonProps, Switch } from '@deepseek-ai/dsh-client-ui-primitives'
+import type { Guarded } from '../guard.ts'
 
 type Dispose = () => void
 
 export interface Context {
-  effect(start: () => Dispose): void
-  locale: { getSnapshot(): { active: string }; subscribe(listener: () => void): Dispose }
+  effect(start: Guarded<() => Dispose | undefined>): void
+  inject(services: ('locale' | 'slots')[], apply: Guarded<(ctx: Context) => void>): void
+  locale: { getSnapshot(): { active: string }; subscribe(listener: Guarded<() => void>): Dispose }
   slots: {
-    inject(slot: string, register: () => Dispose): void
+    inject(slot: string, register: Guarded<() => Dispose | undefined>): void
     register<Props>(
-      entry: { name: string; id: string; order: number; label: () => string },
+      entry: { name: string; id: string; order: number; label: Guarded<() => string | undefined> },
       component: ComponentType<Props>,
     ): Dispose
   }
@@ -28,17 +28,18 @@ export interface Workspace {
   title: string
 }
 
-/** What DSH hands to a component in any slot. */
+/** What DSH hands to a component in any slot. Without the two, we know of no conversation and no workspace. */
 export interface SlotProps {
-  useSessions<T>(select: (sessions: Sessions) => T): T
-  useWorkspaces<T>(select: (workspaces: { items: Workspace[] }) => T): T
+  useSessions?<T>(select: (sessions: Sessions) => T): T
+  useWorkspaces?<T>(select: (workspaces: { items: Workspace[] }) => T): T
 }
 
 /** The conversation with that id, or else the one that is open. */
 export function useConversation({ useSessions }: SlotProps, id?: string) {
-  const sessionId = useSessions(
-    ({ current, byId }) => id ?? current ?? Object.values(byId).find(({ retainedBy }) => retainedBy?.mainView)?.id,
+  const open = useSessions?.(
+    ({ current, byId }) => current ?? Object.values(byId).find(({ retainedBy }) => retainedBy?.mainView)?.id,
   )
-  const cwd = useSessions(({ byId }) => (sessionId ? byId[sessionId]?.cwd : undefined))
+  const sessionId = id ?? open
+  const cwd = useSessions?.(({ byId }) => (sessionId ? byId[sessionId]?.cwd : undefined))
   return { sessionId, cwd }
 }

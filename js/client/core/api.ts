@@ -45,6 +45,6 @@ export async function call<P extends Path>(path: P, input: Input<P>): Promise<Ou
   })
   const answer = await response.json().catch(() => undefined)
   if (answer?.ok) return answer
-  const code = { 401: 'signed-out', 413: 'too-large' }[response.status] ?? 'offline'
+  const code = { 401: 'signed-out', 404: 'no-route', 413: 'too-large' }[response.status] ?? 'offline'
   throw new Failure(answer?.problem ?? { code, message: `HTTP ${response.status}` })
 }

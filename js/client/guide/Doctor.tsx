@@ -30,6 +30,10 @@ const fixes = texts({
   repair: ['Repair links', '修复链接'],
   'delete-link': ['Delete the link', '删除链接'],
   enable: ['Turn on', '开启'],
+  'update-plugin': [
+    'Update dsh-smc, or go back to the DSH that you had, and restart DSH.',
+    '请更新 dsh-smc，或换回之前的 DSH，然后重启 DSH。',
+  ],
   remove: ['Delete this copy', '删除此副本'],
   provide: ['Open the skill in Skills to see how to supply it.', '在“技能”中打开该技能，查看如何补齐。'],
   'edit-server': ['Look at it in the MCP tab.', '请在 MCP 页查看。'],

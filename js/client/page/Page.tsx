@@ -11,13 +11,14 @@ import { Button, Select } from '../ui/controls.tsx'
 import { NoticeOutlet, notifyFailure } from '../ui/notices.tsx'
 import { Surface } from '../ui/Surface.tsx'
 import { Failed, Note } from '../ui/states.tsx'
+import { useIsCostUnknown } from '../ui/stopped.tsx'
 import { Tabs } from '../ui/Tabs.tsx'
 import { common } from '../ui/text.ts'
 import { CostCard } from './CostCard.tsx'
 import { t } from './text.ts'
 
 export function Page(props: SlotProps) {
-  const workspaces = props.useWorkspaces(({ items }) => items)
+  const workspaces = props.useWorkspaces?.(({ items }) => items) ?? []
   const open = useConversation(props)
   const [picked, pick] = useState<string>()
   const cwd = picked ?? workspaces.find(({ path }) => path === open.cwd)?.path ?? ''
@@ -49,6 +50,7 @@ export function Page(props: SlotProps) {
 function Content() {
   const { data } = useQuery('/settings', {})
   const isOff = data?.settings.enabled === false
+  const isCostUnknown = useIsCostUnknown()
   const turnOn = () => change('/settings/save', { settings: { enabled: true } }).catch(notifyFailure)
   return (
     <>
@@ -60,7 +62,7 @@ function Content() {
           {t('disabled')}
         </Note>
       ) : (
-        <CostCard />
+        !isCostUnknown && <CostCard />
       )}
       <Tabs
         label={common('title')}

@@ -6,6 +6,7 @@ import { beside, Layer } from '../ui/Layer.tsx'
 import { NoticeOutlet } from '../ui/notices.tsx'
 import { Surface } from '../ui/Surface.tsx'
 import { Empty, Note } from '../ui/states.tsx'
+import { useIsCostUnknown } from '../ui/stopped.tsx'
 import { Tabs } from '../ui/Tabs.tsx'
 import { common } from '../ui/text.ts'
 import { ConversationSkills } from './ConversationSkills.tsx'
@@ -39,6 +40,7 @@ export function Panel({ anchor, viewer, onClose }: { anchor: Element; viewer: Vi
 
 function Content({ sessionId }: { sessionId: string }) {
   const cost = useQuery('/cost', useViewer()).data
+  const isCostUnknown = useIsCostUnknown()
   const isOff = useQuery('/settings', {}).data?.settings.enabled === false
   return (
     <>
@@ -49,7 +51,7 @@ function Content({ sessionId }: { sessionId: string }) {
           {
             id: 'skills',
             title: common('skills'),
-            content: <ConversationSkills sessionId={sessionId} cost={cost?.total} />,
+            content: <ConversationSkills sessionId={sessionId} cost={isCostUnknown ? undefined : cost?.total} />,
           },
           { id: 'mcp', title: common('mcp'), content: <McpPanel sessionId={sessionId} /> },
         ]}

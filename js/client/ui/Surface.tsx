@@ -6,6 +6,7 @@ import { type Viewer, ViewerContext } from '../core/viewer.ts'
 import { DialogStack } from './Dialog.tsx'
 import { HomeContext } from './FilePath.tsx'
 import { Boundary, Failed, Note } from './states.tsx'
+import { StoppedParts } from './stopped.tsx'
 
 const t = texts({
   failed: [
@@ -36,6 +37,7 @@ export function Surface({ viewer, children }: { viewer: Viewer; children: ReactN
     <Boundary key={shownLanguage}>
       <ViewerContext.Provider value={viewer}>
         <HomeContext.Provider value={home}>
+          <StoppedParts />
           <DialogStack>{children}</DialogStack>
         </HomeContext.Provider>
       </ViewerContext.Provider>

@@ -1,6 +1,6 @@
 import { type InputHTMLAttributes, type ReactNode, useState } from 'react'
-import { type ButtonProps, Button as DshButton, Switch as DshSwitch } from '../dsh.ts'
 import { Icon, type IconName } from './Icon.tsx'
+import { type ButtonProps, Button as DshButton, Switch as DshSwitch } from './kit.tsx'
 import { notifyFailure } from './notices.tsx'
 
 /** DSH's button; small and outlined unless told otherwise. */

@@ -30,6 +30,10 @@ export function ProblemText({ problem }: { problem: Problem }) {
 
 explainProblems({
   offline: ['DSH does not answer. Check that it is running.', 'DSH 没有响应，请确认它仍在运行。'],
+  'no-route': [
+    'Tool manager does not answer. If DSH has finished starting, run dsh-smc doctor to see why.',
+    '工具管理没有响应。如果 DSH 已启动完毕，请运行 dsh-smc doctor 查看原因。',
+  ],
   'signed-out': ['You are signed out. Open DSH’s link again.', '登录已失效，请重新打开 DSH 的链接。'],
   panic: ['Tool manager hit a bug of its own.', '工具管理遇到了自身的错误。'],
   io: ['A file could not be read or written.', '无法读写文件。'],
