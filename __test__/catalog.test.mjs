@@ -102,6 +102,11 @@ describe('a small library', () => {
     const forked = await host.turn(fork, 'and here', [load('tide')])
     assert.match(forked.results[0], /not enabled in this conversation/)
     assert.equal(reminders(forked).length, 1)
+
+    await host.api('/contexts/toggle', { sessionId: fork, slug: 'knots', selected: false })
+    await host.turn(fork, 'once more')
+    const { results } = await host.turn(await host.fork(fork), 'further', [load('tide'), load('knots')])
+    for (const result of results) assert.match(result, /not enabled in this conversation/)
   })
 
   test('a change of preset takes our tools away and brings them back', async () => {
@@ -151,6 +156,12 @@ describe('a large library', () => {
     host = await startHost(home)
   })
   after(() => host.stop())
+
+  test("a sub-agent's task gets suggestions", async () => {
+    const task = subagent('Plan a sailing passage from the tide tables and the harbour depth')
+    const [child] = (await host.turn(await host.newSession(), 'delegate', [task])).children
+    assert.match(reminders(child).at(-1), /may fit this request.*\n- `zz-passage`/)
+  })
 
   test('is counted, and its last skill is found and loaded', async () => {
     const query = { name: 'skill_query', args: { query: 'slack water' } }

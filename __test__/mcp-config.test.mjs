@@ -6,6 +6,7 @@ import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import {
   dshPlugin,
+  IS_EMULATED_DSH,
   IS_OLDEST_DSH,
   makeHome,
   runCommand,
@@ -97,6 +98,7 @@ test('active servers run as stock entries whenever the plugin does not run them'
     await untilStock(host, ['variable'])
     await host.api('/history/undo', {})
     await untilStock(host, running)
+    assert.equal(statSync(fallback).mode & 0o077, 0)
     await host.api('/settings/save', { settings: { enabled: true } })
     await untilStock(host, [])
   })
@@ -111,7 +113,7 @@ test('active servers run as stock entries whenever the plugin does not run them'
     await untilStock(host, [])
   })
 
-  await t.test("while it is off on DSH's Plugins page", { skip: IS_OLDEST_DSH }, async () => {
+  await t.test("while it is off on DSH's Plugins page", { skip: IS_OLDEST_DSH && 'it has no such page' }, async () => {
     for (const enabled of [false, true]) {
       await host.rpc('pluginManager/setBundleEnabled', { name: 'dsh-smc', enabled })
       await untilStock(host, enabled ? [] : running)
@@ -135,6 +137,18 @@ test('active servers run as stock entries whenever the plugin does not run them'
       writeFile(patch, `${patched}- ${JSON.stringify({ insert: [mine] })}\n`)
     })
     assert.deepEqual([await wordOf(host, 'plain'), await wordOf(host, 'variable')], ['mine', 'from outside'])
+  })
+
+  const hasManager = { skip: !IS_EMULATED_DSH && 'DSH has an MCP manager from 0.2.2' }
+  await t.test("and to a namesake in DSH's MCP manager", hasManager, async () => {
+    const servers = { variable: config('managed'), plain: { ...config('off'), enabled: false } }
+    const before = readFileSync(patch, 'utf8')
+    await host.restart(() =>
+      writeFile(patch, `${patched}- ${JSON.stringify({ id: 'mcp-manager', config: { servers } })}\n`),
+    )
+    assert.deepEqual([await wordOf(host, 'plain'), await wordOf(host, 'variable')], [WORD, 'managed'])
+    assert.doesNotMatch(host.log(), /already in use/)
+    writeFile(patch, before)
   })
 
   await t.test('a damaged fallback file does not stop DSH', async () => {

@@ -158,6 +158,18 @@ test('in the ptc preset a selected tool is called from code, and the system prom
   assert.match(requests[1].text, /`mcp__everything__echo`: .*Arguments: {/)
   assert.ok(requests[2].text.startsWith(requests[0].text))
   assert.equal(requests[2].text.split('mcp__everything__echo`').length, 2)
+  assert.doesNotMatch(requests[2].text, /mcp__everything__echo: |MCP resource servers/)
+  assert.match(requests[2].text, /^ {2}mcp_select: .*^ {2}skill_query: /ms)
+})
+
+test('what the user or the command chose just before a message is there in its first request', async () => {
+  const id = await host.newSession()
+  const has = async (name) => (await host.turn(id, 'hello')).requests[0].toolNames.includes(name)
+  assert.equal(await has('mcp__everything__echo'), false)
+  await command('mcp', 'pin', 'everything')
+  assert.equal(await has('mcp__everything__echo'), true)
+  await host.api('/mcp/pin', { name: 'everything', pinned: false })
+  assert.equal(await has('mcp__everything__echo'), false)
 })
 
 test('streamable HTTP', async (t) => {

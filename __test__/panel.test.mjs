@@ -4,7 +4,7 @@ import { readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, afterEach, before, test } from 'node:test'
 import { launchBrowser } from './support/browser.mjs'
-import { API, makeHome, startHost, until, writeSkill } from './support/index.mjs'
+import { API, breakBundle, makeHome, startHost, until, writeSkill } from './support/index.mjs'
 import {
   assertAccessible,
   button,
@@ -77,6 +77,23 @@ test('the sidebar’s panel shows what the model changes, applies a set, and fol
   assert.match(results[0], /Instructions of tide/)
   await page.mouse.click(900, 20)
   await panel.waitFor({ state: 'detached' })
+})
+
+test('in a DSH that has changed, the page still works, and says what has stopped', async () => {
+  await page.close()
+  await host.restart(() => {
+    breakBundle(home, 'index.js', /session\.deriveMessages/g, '$&Gone')
+    const interfaces = /dsh-client-ui-primitives|sidebar\.footer\.action|useWorkspaces|\.getSnapshot/g
+    breakBundle(home, 'client.js', interfaces, '$&Gone')
+  })
+  ;({ page, faults } = await openWatchedPage(browser, host))
+  await host.turn(await host.newSession(), 'hello')
+  const manager = await openManager(page)
+  await manager.getByText('cannot choose what the model sees').waitFor()
+  await manager.getByText('deriveMessagesGone is not a function').waitFor()
+  await flip(manager.getByRole('listitem').filter({ hasText: 'tide' }).getByRole('switch').first())
+  assert.equal((await host.api('/skills/read', { slug: 'tide' })).skill.linked, false)
+  await assertAccessible(manager)
 })
 
 test('without its addon, the page says why it is empty', async () => {

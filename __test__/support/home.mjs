@@ -1,6 +1,6 @@
 // Throwaway user homes, and the commands that a user would run in one.
 import { execFileSync, spawnSync } from 'node:child_process'
-import { cpSync, mkdirSync, writeFileSync } from 'node:fs'
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { HOME_PATCH, homeVariables, pathWithDsh } from '../../scripts/lib/dsh.mjs'
 import { ensureFolder } from '../../scripts/lib/project.mjs'
@@ -46,6 +46,14 @@ export function makeHome({ plugin } = {}) {
   if (plugin === true) installPlugin(home)
   else if (plugin) dshPlugin(home, 'add', plugin)
   return home
+}
+
+/** Edits a file of the installed plugin's `lib`. The pattern must match. */
+export function breakBundle(home, name, pattern, replacement) {
+  const file = join(home.installed, 'lib', name)
+  const text = readFileSync(file, 'utf8')
+  if (text.search(pattern) < 0) throw new Error(`${name} has nothing like ${pattern}`)
+  writeFileSync(file, text.replace(pattern, replacement))
 }
 
 /** Runs the installed `dsh-smc` command in the home's workspace. Returns `{ status, stdout, stderr }`. */

@@ -137,10 +137,15 @@ class Host {
   /** A `turn` that does not wait for DSH to end it, which it can only be asked by listing every conversation. */
   async prompt(sessionId, text, calls = []) {
     const script = this.#model.play(sessionId, calls)
-    const request = { requestId: randomUUID(), sessionId, mode: 'queue', content: [{ type: 'text', text }] }
-    await this.rpc('session/prompt', { request })
+    await this.send(sessionId, text)
     await this.#until(() => script.family().every(({ finished }) => finished), 'the model to finish')
     return script
+  }
+
+  /** Only sends the message, for a turn that may never reach the model. */
+  send(sessionId, text) {
+    const request = { requestId: randomUUID(), sessionId, mode: 'queue', content: [{ type: 'text', text }] }
+    return this.rpc('session/prompt', { request })
   }
 
   /** Like `until`, but it gives up when DSH exits, and its error holds DSH's log. */

@@ -1,10 +1,11 @@
 // node moody-server.mjs [TOOL…]: a stdio MCP server that misbehaves on request. MOOD is `crash`, `hang` or `flood`.
 // It logs its own id and its descendants' to the file PIDS. Each named tool answers with its name and LABEL.
+// RESOURCE is the URI of its one resource.
 import { spawn } from 'node:child_process'
 import { appendFileSync, writeSync } from 'node:fs'
 import { createInterface } from 'node:readline'
 
-const { MOOD, PIDS, LABEL, API_TOKEN } = process.env
+const { MOOD, PIDS, LABEL, RESOURCE, API_TOKEN } = process.env
 const logPid = (pid) => PIDS && appendFileSync(PIDS, `${pid}\n`)
 const send = (message) => console.log(JSON.stringify({ jsonrpc: '2.0', ...message }))
 logPid(process.pid)
@@ -41,7 +42,7 @@ const tools = {
 const methods = {
   initialize: ({ protocolVersion }) => ({
     protocolVersion,
-    capabilities: { tools: { listChanged: true } },
+    capabilities: { tools: { listChanged: true }, ...(RESOURCE && { resources: {} }) },
     serverInfo: { name: 'moody', version: '1.0.0' },
   }),
   'tools/list': () => ({
@@ -51,6 +52,7 @@ const methods = {
       inputSchema: { type: 'object' },
     })),
   }),
+  'resources/list': () => ({ resources: [{ uri: RESOURCE, name: 'one' }] }),
   'tools/call': ({ name }) => ({ content: [{ type: 'text', text: tools[name]() }] }),
 }
 for await (const line of createInterface({ input: process.stdin })) {

@@ -2,11 +2,12 @@
 import { mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs'
 import { constants, tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { DSH_VERSIONS } from '../../scripts/lib/dsh.mjs'
+import { DSH_VERSIONS, EMULATED } from '../../scripts/lib/dsh.mjs'
 import { ensureFolder, pack } from '../../scripts/lib/project.mjs'
 
 export const DSH_VERSION = process.env.DSH_VERSION || DSH_VERSIONS[0]
 export const IS_OLDEST_DSH = DSH_VERSION === DSH_VERSIONS.at(-1)
+export const IS_EMULATED_DSH = DSH_VERSION === EMULATED
 export const RUN_FOLDER = process.env.SMC_RUN_FOLDER ?? makeRunFolder()
 
 export function removeFolder(folder) {

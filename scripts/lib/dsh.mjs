@@ -1,12 +1,16 @@
 // The pinned DSH hosts, and the environment that keeps one inside a home of its own.
 import { execFileSync } from 'node:child_process'
-import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
+import { createHash } from 'node:crypto'
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { delimiter, join, resolve } from 'node:path'
+import { emulate } from './emulation.mjs'
 import { ensureFolder, ROOT } from './project.mjs'
 
-/** The newest and the oldest host that we support, as PyPI spells them. */
-export const DSH_VERSIONS = ['0.2.1rc2', '0.1.5rc1']
+export const EMULATED = 'emulated'
+
+/** The newest real host that we can fetch, an emulation of later ones, and the oldest that we support. */
+export const DSH_VERSIONS = ['0.2.1rc2', EMULATED, '0.1.5rc1']
 
 /** Turns off the rows whose modules the PyPI packages lack: the first in 0.1.5, the second in 0.2.1. */
 export const HOME_PATCH = ['session-title-llm', 'office-to-pdf'].map((id) => `- id: ${id}\n  disabled: true\n`).join('')
@@ -27,25 +31,40 @@ export function pinnedTools() {
   return join(tools, 'node_modules/.bin')
 }
 
-/**
- * Installs a host on first use, from DeepSeek's PyPI package, which carries the whole CLI and web UI.
- * Returns a PATH that leads to its `dsh`.
- */
-export function pathWithDsh(version) {
-  const tools = pinnedTools()
-  const host = join(CACHE, version)
-  ensureFolder(host, (folder) => {
-    console.error(`Installing DSH ${version} in ${CACHE}`)
-    const pip = ['-m', 'pip', 'download', '--quiet', '--disable-pip-version-check', '--no-deps']
-    install('python3', [...pip, '--dest', folder, `deepseek-harness-runtime-bin==${version}`])
-    const wheel = join(folder, readdirSync(folder)[0])
-    install('python3', [join(ROOT, 'scripts/lib/unpack-dsh.py'), wheel, folder])
-    rmSync(wheel)
-    const launcher = `#!/bin/sh\nexec "${tools}/node" "${host}/node_modules/@deepseek-ai/dsh/lib/bin.js" "$@"\n`
+/** DeepSeek's PyPI package carries the whole CLI and web UI. */
+function download(version, folder) {
+  console.error(`Installing DSH ${version} in ${CACHE}`)
+  const pip = ['-m', 'pip', 'download', '--quiet', '--disable-pip-version-check', '--no-deps']
+  install('python3', [...pip, '--dest', folder, `deepseek-harness-runtime-bin==${version}`])
+  const wheel = join(folder, readdirSync(folder)[0])
+  install('python3', [join(ROOT, 'scripts/lib/unpack-dsh.py'), wheel, folder])
+  rmSync(wheel)
+}
+
+function makeEmulation(folder) {
+  install('cp', ['-Rl', join(installHost(DSH_VERSIONS[0]), 'node_modules'), folder])
+  emulate(folder)
+}
+
+function installHost(version) {
+  // A changed emulation is made anew.
+  const digest = () =>
+    createHash('sha256')
+      .update(readFileSync(join(ROOT, 'scripts/lib/emulation.mjs')))
+      .digest('hex')
+  const host = join(CACHE, version === EMULATED ? `${version}-${digest().slice(0, 8)}` : version)
+  return ensureFolder(host, (folder) => {
+    if (version === EMULATED) makeEmulation(folder)
+    else download(version, folder)
+    const launcher = `#!/bin/sh\nexec "${pinnedTools()}/node" "${host}/node_modules/@deepseek-ai/dsh/lib/bin.js" "$@"\n`
     mkdirSync(join(folder, 'bin'))
     writeFileSync(join(folder, 'bin/dsh'), launcher, { mode: 0o755 })
   })
-  return [join(host, 'bin'), tools, process.env.PATH].join(delimiter)
+}
+
+/** Installs a host on first use. Returns a PATH that leads to its `dsh`. */
+export function pathWithDsh(version) {
+  return [join(installHost(version), 'bin'), pinnedTools(), process.env.PATH].join(delimiter)
 }
 
 /** The variables that put DSH, its plugins and pnpm in `home`. */
