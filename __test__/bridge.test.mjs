@@ -205,7 +205,7 @@ test('the web UI lists a conversation, and is never ended for its lock', async (
   const host = await startHost(home)
   t.after(() => host.stop())
   await host.turn(conversation_id, 'From the web UI.')
-  assert.match((await bridge.fail('dsh_takeover', { conversation_id, force: true })).error, /Restart `dsh web`/)
+  assert.match((await bridge.fail('dsh_takeover', { conversation_id, force: true })).error, /desktop app.*Restart it/)
   assert.ok(isRunning(host.pid))
 
   const rows = () => JSON.parse(readFileSync(join(home.store, 'bridge/conversations.json'), 'utf8')).conversations

@@ -25,6 +25,7 @@ mod sys;
 
 mod error;
 mod limits;
+mod runtime;
 
 #[cfg(test)]
 mod testing;

@@ -9,9 +9,11 @@ import { until } from './until.mjs'
 
 export const API = '/api/dsh-s-m-c-center'
 
+const DSH_WEB = ['dsh', 'web', '--no-open', '--host', '127.0.0.1', '--port', '0']
+
 /** Boots `dsh web` on a free loopback port and signs in. Call `stop()` when done. */
-export async function startHost(home, env = {}) {
-  const host = new Host(home, env)
+export async function startHost(home, env = {}, command = DSH_WEB) {
+  const host = new Host(home, env, command)
   await host.start()
   return host
 }
@@ -25,12 +27,14 @@ class Host {
   pid
   bootMs
   #env
+  #command
   #model
   #process
 
-  constructor(home, env) {
+  constructor(home, env, command) {
     this.home = home
     this.#env = env
+    this.#command = command
   }
 
   async start() {
@@ -38,7 +42,7 @@ class Host {
     const scripted = { DEEPSEEK_API_KEY: 'scripted', DEEPSEEK_BASE_URL: this.#model.url }
     const options = { cwd: this.home.workspace, env: { ...environmentOf(this.home), ...scripted, ...this.#env } }
     const startedAt = performance.now()
-    this.#process = startProcess('dsh', ['web', '--no-open', '--host', '127.0.0.1', '--port', '0'], options)
+    this.#process = startProcess(this.#command[0], this.#command.slice(1), options)
     this.pid = this.#process.pid
     this.launchUrl = await this.#until(() => this.log().match(/dsh web: (http:\S+)\s/)?.[1], 'dsh to listen')
     this.bootMs = performance.now() - startedAt

@@ -73,6 +73,13 @@ function removeUnlessLoaded(path: string): void {
   } catch {}
 }
 
+/** src/runtime.rs says what each kind is. */
+function runtimeKind(): string {
+  if (process.versions.electron) return 'electron'
+  return 'pkg' in process ? 'single-file' : 'node'
+}
+
 export function environment(): string {
-  return JSON.stringify({ home: homedir(), cwd: process.cwd(), vars: process.env, package: PACKAGE })
+  const runtime = { kind: runtimeKind(), executable: process.execPath }
+  return JSON.stringify({ home: homedir(), cwd: process.cwd(), vars: process.env, package: PACKAGE, runtime })
 }

@@ -78,6 +78,8 @@ function serveEvents(web: Part, core: Core): void {
     }
     open.add(end)
     request.signal.addEventListener('abort', end)
+    // The desktop app gives up its own update if a request stays open for ten seconds. The page reconnects.
+    if (process.versions.electron) setTimeout(end, 7000).unref()
     send('retry: 1000\n\n')
     return new Response(readable, { headers: headers('text/event-stream') })
   })

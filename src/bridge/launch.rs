@@ -30,10 +30,12 @@ pub fn command_script(env: &Environment) -> PathBuf {
     env.package.join("bin").join("dsh-smc.js")
 }
 
+/// The desktop app's own `dsh` comes first: it has the version that the user works with, and is seldom on the PATH.
 /// An editor's PATH often lacks the folder that npm installs to, which is usually Node's own.
 fn search_path(env: &Environment) -> std::ffi::OsString {
-    let beside_node = std::env::current_exe().ok().and_then(|node| Some(node.parent()?.to_owned()));
-    std::env::join_paths(names::path_folders(&env.vars).chain(beside_node)).unwrap_or_default()
+    let beside_node = env.runtime.executable.parent().map(Path::to_owned);
+    let folders = env.runtime.desktop_commands().into_iter().chain(names::path_folders(&env.vars)).chain(beside_node);
+    std::env::join_paths(folders).unwrap_or_default()
 }
 
 pub fn dsh_on_path(env: &Environment) -> Option<PathBuf> {
@@ -49,7 +51,10 @@ pub fn find_dsh(env: &Environment, settings: &Settings) -> Result<PathBuf> {
         Some(path) if path.is_file() => Ok(path.clone()),
         Some(path) => Err(missing("DSH_BIN names no file; point it at `dsh` or its lib/bin.js, or unset it").at(path)),
         None => dsh_on_path(env).ok_or_else(|| {
-            missing("DSH was not found. Install it with `npm install -g @deepseek-ai/dsh`, or set DSH_BIN to its path")
+            missing(
+                "DSH was not found. Choose Manage dsh Command in the desktop app's menu, or run \
+                 `npm install -g @deepseek-ai/dsh`, or set DSH_BIN to its path",
+            )
         }),
     }
 }
@@ -59,8 +64,9 @@ impl Bridge {
         let dsh = find_dsh(&self.env, &self.settings)?;
         let mut command = Command::new(&dsh);
         if dsh.extension().is_some_and(|extension| extension == "js" || extension == "mjs") {
-            command = Command::new(std::env::current_exe()?);
-            command.arg(dsh);
+            command = Command::new(&self.env.runtime.executable);
+            // Under Electron, DSH's loader needs this flag.
+            command.args(self.env.runtime.node_mode().map(|_| "--expose-internals")).arg(dsh);
         }
         command.env_clear().envs(&self.env.vars).env("PATH", search_path(&self.env));
         // Either may have been given as a relative path, and DSH runs in another folder.

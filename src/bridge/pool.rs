@@ -137,7 +137,7 @@ impl Bridge {
         let mut running = self.pool.watchdog.lock();
         if running.is_none() {
             let script = launch::command_script(&self.env);
-            *running = watchdog::run_after_death(&[std::env::current_exe()?, script, "serve".into()])?;
+            *running = watchdog::run_after_death(&[self.env.runtime.executable.clone(), script, "serve".into()])?;
         }
         Ok(())
     }

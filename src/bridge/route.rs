@@ -1,5 +1,6 @@
 //! The patch that DSH is started with: the user's model route, the conversation's permission, and this plugin.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
@@ -28,15 +29,15 @@ impl Route {
         let patch_of = |profile: &str| dsh_home.join("profiles").join(profile).join(PATCH);
         let mut route = Self { source: None, rows: Vec::new() };
         let sources = match settings.route_source.as_deref() {
-            None => SOURCES.to_vec(),
+            None => SOURCES.map(String::from).into_iter().chain(profiles_with_plugin(dsh_home)).collect(),
             Some(HOME_ONLY) => Vec::new(),
-            Some(profile) if patch_of(profile).exists() => vec![profile],
+            Some(profile) if patch_of(profile).exists() => vec![profile.to_owned()],
             Some(profile) => {
                 let message = "DSH_MCP_ROUTE_SOURCE names a profile that does not exist; correct it or unset it";
                 return Err(Error::not_found("no-route-source", message).at(patch_of(profile)));
             }
         };
-        for path in sources.into_iter().filter(|name| *name != settings.profile_name()).map(patch_of) {
+        for path in sources.iter().filter(|name| *name != settings.profile_name()).map(|name| patch_of(name)) {
             route.rows = rows_of(&path)?.into_iter().filter_map(route_part).collect();
             if !route.rows.is_empty() {
                 route.source = Some(path);
@@ -51,6 +52,13 @@ impl Route {
         route.rows.retain(|row| row["id"].is_null() || !theirs.iter().any(|their| their["id"] == row["id"]));
         Ok(route)
     }
+}
+
+/// A user may work in a profile of any name.
+fn profiles_with_plugin(dsh_home: &Path) -> BTreeSet<String> {
+    let profiles = std::fs::read_dir(dsh_home.join("profiles")).into_iter().flatten().flatten();
+    let ours = profiles.filter(|profile| profile.path().join("node_modules").join(env!("CARGO_PKG_NAME")).exists());
+    ours.filter_map(|profile| profile.file_name().into_string().ok()).collect()
 }
 
 /// `plugin` is this plugin's module, unless the profile has it already.
@@ -121,6 +129,18 @@ fn read(path: &Path) -> Result<Value> {
 mod tests {
     use super::*;
     use crate::store::layout::Environment;
+    use crate::testing::Home;
+
+    #[test]
+    fn a_profile_of_any_name_gives_the_route_if_it_has_the_plugin() {
+        let home = Home::new();
+        for profile in ["other", "work"] {
+            home.write(&format!(".dsh/profiles/{profile}/{PATCH}"), "[{id: llm-pi-ai, config: {url: here}}]");
+        }
+        home.write(".dsh/profiles/work/node_modules/dsh-smc/package.json", "{}");
+        let route = Route::find(&home.path(".dsh"), &Settings::read(&home.env).unwrap()).unwrap();
+        assert_eq!(route.source, Some(home.path(".dsh/profiles/work").join(PATCH)));
+    }
 
     #[test]
     fn takes_the_route_alone_and_keeps_its_expressions() {

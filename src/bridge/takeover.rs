@@ -19,8 +19,8 @@ const BEAT: Duration = Duration::from_millis(250);
 /// How long the holder gets to hand over before its process is ended.
 const HANDOVER: Duration = Duration::from_secs(3);
 
-pub const WEB_UI_WARNING: &str = "No bridge has this conversation open. If DSH's web UI opens it now, it keeps the \
-                                  write lock until `dsh web` is restarted. Follow it with dsh_read instead.";
+pub const WEB_UI_WARNING: &str = "No bridge has this conversation open. If DSH's web UI or desktop app opens it now, \
+                                  it keeps the write lock until it is restarted. Follow it with dsh_read instead.";
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -34,8 +34,9 @@ pub enum LockHolder {
 }
 
 pub fn held_by_stranger() -> Error {
-    let message = "a DSH that no bridge started has this conversation open, most likely the web UI, which keeps the \
-                   lock for good and is never ended from here. Restart `dsh web`, or begin another with dsh_start";
+    let message = "a DSH that no bridge started has this conversation open, most likely the web UI or the desktop \
+                   app, which keeps the lock for good and is never ended from here. Restart it, or begin another \
+                   conversation with dsh_start";
     Error::conflict("locked", message)
 }
 

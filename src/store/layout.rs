@@ -20,6 +20,8 @@ pub struct Environment {
     /// The folder of this npm package.
     #[serde(default)]
     pub package: PathBuf,
+    #[serde(default)]
+    pub runtime: crate::runtime::Runtime,
 }
 
 impl Environment {

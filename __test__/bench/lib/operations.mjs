@@ -1,5 +1,5 @@
 // node --expose-gc operations.mjs HOME_JSON ROUNDS: times each operation in a process of its own, and prints JSON.
-import { loadAddon } from '../../../lib/addon.js'
+import { environment, loadAddon } from '../../../lib/addon.js'
 import { median } from './measure.mjs'
 import { MESSAGE, round } from './round.mjs'
 
@@ -8,7 +8,8 @@ const STEPS = 1000
 const [home, rounds] = process.argv.slice(2).map((argument) => JSON.parse(argument))
 const at = { sessionId: 'live', cwd: home.workspace }
 const addon = loadAddon()
-const core = new addon.Core(JSON.stringify({ home: home.home, cwd: home.workspace, vars: { PATH: process.env.PATH } }))
+const place = { home: home.home, cwd: home.workspace, vars: { PATH: process.env.PATH } }
+const core = new addon.Core(JSON.stringify({ ...JSON.parse(environment()), ...place }))
 const samples = {}
 const called = new Set()
 

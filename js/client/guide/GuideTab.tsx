@@ -2,6 +2,7 @@ import { call } from '../core/api.ts'
 import { Button, Row } from '../ui/controls.tsx'
 import { useReview } from '../ui/PlanDialog.tsx'
 import { Clients } from './Clients.tsx'
+import { Command } from './Command.tsx'
 import { Doctor } from './Doctor.tsx'
 import { t } from './text.ts'
 
@@ -22,6 +23,7 @@ export function GuideTab() {
       <p className="smc-hint">{t('conversation')}</p>
       <p className="smc-hint">{t('safe')}</p>
       <Doctor />
+      <Command />
       <Clients />
       <h3>{t('leave')}</h3>
       <Row title={t('eject')} hint={t('ejectHint')}>

@@ -22,6 +22,7 @@ pub fn operations() -> Vec<Operation> {
         Operation::new(Access::Query, "/page/slugs", slugs),
         Operation::new(Access::Query, "/page/skill", detail::detail),
         Operation::new(Access::Get, "/page/home", home),
+        Operation::new(Access::Get, "/page/command", command),
     ]
 }
 
@@ -113,6 +114,17 @@ pub struct HomeFolder {
 /// So that the page can write it as `~`.
 pub fn home(app: &App, _: Nothing) -> Result<HomeFolder> {
     Ok(HomeFolder { path: app.env.home.clone() })
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct DesktopCommand {
+    /// Absent outside the desktop app.
+    pub path: Option<PathBuf>,
+}
+
+/// The script that runs `dsh-smc` without a Node on the PATH.
+pub fn command(app: &App, _: Nothing) -> Result<DesktopCommand> {
+    Ok(DesktopCommand { path: app.desktop_command() })
 }
 
 #[cfg(test)]

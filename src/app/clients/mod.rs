@@ -80,7 +80,7 @@ impl Config {
             &draft.app.env,
             old.as_ref().filter(|old| clients::starts_bridge(old)),
             permission,
-        )?;
+        );
         if old.as_ref() == Some(&wanted) {
             return Ok(self.item(Verb::Keep));
         }

@@ -2,6 +2,7 @@ use serde_json::{Value, json};
 
 use super::{State, configs};
 use crate::mcp::clients::Kind;
+use crate::runtime::{self, Runtime};
 use crate::sys::files;
 use crate::testing::{Home, column};
 
@@ -37,6 +38,22 @@ fn removing_leaves_each_file_as_it_was() {
             assert_eq!(std::fs::read_to_string(&config.path).ok(), text);
         }
     }
+}
+
+#[test]
+fn an_entry_follows_the_runtime_that_ran_setup() {
+    let mut home = Home::new();
+    home.write(".cursor/mcp.json", "{}");
+    let mut entry_for = |kind, executable: &str| {
+        home.env.runtime = Runtime { kind, executable: executable.into() };
+        home.restart();
+        setup(&home, json!({}));
+        let config: Value = serde_json::from_str(&home.read(".cursor/mcp.json")).unwrap();
+        let entry = &config["mcpServers"]["dsh-smc"];
+        json!([entry["command"], entry["env"]])
+    };
+    assert_eq!(entry_for(runtime::Kind::Electron, "/no/app"), json!(["/no/app", { "ELECTRON_RUN_AS_NODE": "1" }]));
+    assert_eq!(entry_for(runtime::Kind::Node, "/no/node"), json!(["/no/node", {}]));
 }
 
 #[test]

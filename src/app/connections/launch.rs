@@ -12,6 +12,7 @@ use crate::app::toolbox::Target;
 use crate::bridge::command_script;
 use crate::error::Result;
 use crate::mcp::Transport;
+use crate::runtime::{self, RUN_AS_NODE};
 use crate::sys::launcher::{ORDER_VARIABLE, TAIL_BYTES};
 
 const STDERR_LINES: usize = 20;
@@ -32,16 +33,17 @@ impl Started {
         config.insert("failOnStartupError".to_owned(), true.into());
         // Loading on demand, DSH's client would show us only its own loader tool.
         config.shift_remove("toolLoading");
-        if target.definition.transport == Transport::Stdio {
+        // A single-file DSH cannot run the launcher, so there its client starts the server itself.
+        if target.definition.transport == Transport::Stdio && app.env.runtime.kind != runtime::Kind::SingleFile {
             let path = log.insert(tempfile::Builder::new().prefix("dsh-smc-").tempfile()?.into_temp_path());
             let mut order: Map<String, Value> =
                 ["command", "args", "env", "cwd"].into_iter().filter_map(|field| config.remove_entry(field)).collect();
             order.insert("log".to_owned(), path.to_string_lossy().into());
             let launcher = [
-                ("command", json!(app.connections.node.to_string_lossy())),
+                ("command", json!(app.env.runtime.executable.to_string_lossy())),
                 ("args", json!([command_script(&app.env).to_string_lossy(), "launch"])),
                 // In a variable, because other users can read a command line.
-                ("env", json!({ ORDER_VARIABLE: Value::Object(order).to_string(), "ELECTRON_RUN_AS_NODE": "1" })),
+                ("env", json!({ ORDER_VARIABLE: Value::Object(order).to_string(), RUN_AS_NODE: "1" })),
             ];
             config.extend(launcher.map(|(field, value)| (field.to_owned(), value)));
         }
@@ -117,6 +119,21 @@ mod tests {
         let target = Target::trial(serde_json::from_value(row).unwrap(), None);
         let (config, _) = Started::prepare(&Home::new().app, &target).unwrap();
         assert_eq!([config.get("toolLoading"), config.get("startupTimeoutMs")], [None, Some(&json!(5))]);
+    }
+
+    #[test]
+    fn a_single_file_dsh_starts_a_server_without_the_launcher() {
+        let mut home = Home::new();
+        let command = |home: &Home| {
+            let definition = serde_json::from_value(json!({ "name": "a", "command": "server" })).unwrap();
+            Started::prepare(&home.app, &Target::trial(definition, None)).unwrap().0["command"].clone()
+        };
+        home.env.runtime.executable = "runtime".into();
+        home.restart();
+        assert_eq!(command(&home), "runtime");
+        home.env.runtime.kind = runtime::Kind::SingleFile;
+        home.restart();
+        assert_eq!(command(&home), "server");
     }
 
     #[test]

@@ -8,7 +8,6 @@ pub mod plan;
 mod probe;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -71,8 +70,6 @@ pub struct Connections {
     table: Mutex<Table>,
     reported: Condvar,
     hosts: Hosts,
-    /// Noted at the start: after an upgrade of Node, Linux no longer tells.
-    node: PathBuf,
 }
 
 #[derive(Default)]
@@ -140,7 +137,6 @@ impl Connections {
             table: Mutex::default(),
             reported: Condvar::new(),
             hosts: Hosts::new(layout),
-            node: std::env::current_exe().unwrap_or_else(|_| "node".into()),
         }
     }
 

@@ -36,10 +36,10 @@ struct ListedTool {
 pub fn run(app: &App, target: &Target) -> Result<Outcome> {
     let (config, started) = Started::prepare(app, target)?;
     let script = app.env.package.join("lib").join("probe.cjs");
-    let mut command = Command::new(&app.connections.node);
+    let mut command = Command::new(&app.env.runtime.executable);
     // The server gets no variable that DSH would keep from it.
     command.arg(&script).env_clear().envs(app.env.vars.iter().filter(|(name, _)| !is_withheld(name)));
-    command.env("DSH_SMC_PROBE", Value::Object(config).to_string()).env("ELECTRON_RUN_AS_NODE", "1");
+    command.env("DSH_SMC_PROBE", Value::Object(config).to_string()).envs(app.env.runtime.node_mode());
     if target.definition.transport == Transport::StreamableHttp {
         command.env("NODE_USE_ENV_PROXY", "1");
     }

@@ -2,6 +2,7 @@
 
 pub mod adopt;
 pub mod audit;
+mod desktop;
 pub mod discover;
 pub mod draft;
 pub mod eject;
@@ -34,6 +35,7 @@ pub fn on_start(app: &App) {
             older::import,
             audit::follow_moved_copies,
             App::leave_instructions,
+            App::keep_desktop_command,
             sweep,
         ]
     } else {

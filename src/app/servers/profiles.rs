@@ -32,9 +32,18 @@ pub struct Profile {
 
 impl Profile {
     pub fn has_plugin(&self) -> bool {
-        let lists_ours = |bundles: &Vec<Value>| bundles.iter().any(|bundle| bundle == env!("CARGO_PKG_NAME"));
+        self.has_bundle(env!("CARGO_PKG_NAME"))
+    }
+
+    /// As `web`, `desktop` and the user's copies of them do.
+    pub fn has_web_ui(&self) -> bool {
+        self.has_bundle("@deepseek-ai/dsh-web-app")
+    }
+
+    fn has_bundle(&self, name: &str) -> bool {
+        let lists_it = |bundles: &Vec<Value>| bundles.iter().any(|bundle| bundle == name);
         record::read::<Value>(&self.folder.join("package.json"))
-            .is_ok_and(|(manifest, _)| manifest["dsh"]["profile"]["bundles"].as_array().is_some_and(lists_ours))
+            .is_ok_and(|(manifest, _)| manifest["dsh"]["profile"]["bundles"].as_array().is_some_and(lists_it))
     }
 
     /// Whether our servers run in it, by the plugin or by what it left.

@@ -193,7 +193,7 @@ pub fn hand_back(draft: &mut Draft) -> Result<()> {
     let servers = app.servers(None);
     let (mut profiles, others): (Vec<_>, Vec<_>) = app.profiles().into_iter().partition(Profile::is_served);
     if profiles.is_empty() {
-        profiles.extend(others.into_iter().filter(|profile| profile.name == "web"));
+        profiles.extend(others.into_iter().filter(Profile::has_web_ui));
     }
     if profiles.is_empty() && !servers.is_empty() {
         let warning =

@@ -165,6 +165,21 @@ fn ejecting_hands_every_server_back_and_a_takeover_finds_them_again() {
 }
 
 #[test]
+fn once_the_plugin_is_gone_ejecting_hands_servers_to_each_profile_with_the_web_ui() {
+    let home = Home::new();
+    let profiles = [("desktop", "web-app"), ("work", "web-app"), ("acp", "acp-app")];
+    for (name, app) in profiles {
+        let manifest = json!({ "dsh": { "profile": { "bundles": [format!("@deepseek-ai/dsh-{app}")] } } });
+        home.write(&format!(".dsh/profiles/{name}/package.json"), manifest.to_string());
+        home.write(&format!(".dsh/profiles/{name}/cordis.patch.yml"), TEMPLATE);
+    }
+    home.save_server(json!({ "name": "tides", "command": "a" }));
+    home.call("/eject", json!({}));
+    let has_server = |(name, _)| home.read(&format!(".dsh/profiles/{name}/cordis.patch.yml")).contains("tides");
+    assert_eq!(profiles.map(has_server), [true, true, false]);
+}
+
+#[test]
 fn only_the_store_that_made_the_fallback_clears_it() {
     let mut home = with_profile(TEMPLATE);
     home.save_server(json!({ "name": "a", "command": "a" }));
