@@ -46,7 +46,7 @@ function makeEmulation(folder) {
   emulate(folder)
 }
 
-function installHost(version) {
+export function installHost(version) {
   // A changed emulation is made anew.
   const digest = () =>
     createHash('sha256')

@@ -2,7 +2,7 @@
 // Electron is not: Node plays its part, and refuses to run a script without ELECTRON_RUN_AS_NODE.
 import { copyFileSync, mkdirSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
-import { CACHE, pinnedTools } from '../../../scripts/lib/dsh.mjs'
+import { installHost, pinnedTools } from '../../../scripts/lib/dsh.mjs'
 import { environmentOf, writeFile } from '../home.mjs'
 import { startHost } from '../host.mjs'
 import { DSH_VERSION, RUN_FOLDER } from '../run.mjs'
@@ -28,7 +28,7 @@ export function installDesktopApp(home) {
     `ELECTRON_RUN_AS_NODE=1 exec ${quoted(executable)} --expose-internals ${quoted(main)} "$@"`,
   )
   copyFileSync(new URL('main.mjs', import.meta.url), main)
-  symlinkSync(join(CACHE, DSH_VERSION, 'node_modules'), join(resources, 'node_modules'))
+  symlinkSync(join(installHost(DSH_VERSION), 'node_modules'), join(resources, 'node_modules'))
   symlinkSync(join(pinnedTools(), '../pnpm'), join(resources, 'pnpm'))
 
   const path = join(home.home, 'bin')
