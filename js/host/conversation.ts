@@ -113,7 +113,8 @@ export class Conversation {
   #cwd(): string | undefined {
     const { project } = this.#host
     const { session } = this.#agent
-    return project.attempt(() => project.ctx.get('workingDirectory')?.get(session)) ?? session.header.cwd
+    const current = () => project.ctx.get('workingDirectory')?.get(session)
+    return guard(current, (error) => void project.failIfMisfit(error))() ?? session.header.cwd
   }
 
   /** A sub-agent's filter does not reach the tools of its own scope, so it is asked from below. */

@@ -139,6 +139,8 @@ export interface Message {
 export interface Step {
   agent: Agent
   messages: Message[]
+  /** Within its turn, from 1. */
+  step: number
   signal: AbortSignal
 }
 

@@ -64,7 +64,7 @@ export class Part {
   }
 
   fail(cause: unknown): undefined {
-    if (!this.isRunning) return
+    if (!this.isRunning || isOwnerGone(cause)) return
     this.#hasFailed = true
     this.#stopped.add(this.#name, describe(cause))
     this.stop()
@@ -161,6 +161,9 @@ export class Part {
     this.attempt(lookForMissing)
   }
 }
+
+/** How cordis refuses a registration for an agent or a plugin that is being disposed. */
+const isOwnerGone = (error: unknown): boolean => Object(error).code === 'INACTIVE_EFFECT'
 
 const andThen = (value: unknown, then: (value: unknown) => unknown): unknown =>
   value instanceof Promise ? value.then(then) : then(value)

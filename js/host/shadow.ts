@@ -9,7 +9,7 @@ import { registeredTools } from './registered.ts'
 
 type Given = Pick<Host, 'core' | 'scopes' | 'setup' | 'checkScan'>
 
-/** A listener that DSH never calls throws nothing, so these are missed by the second step of a conversation. */
+/** A listener that DSH never calls throws nothing. By the second step of a turn, each of these should have come. */
 const EXPECTED = ['agent/created', 'turn/start', 'step/end', 'system-prompt/assemble'] as const
 
 export function shadowCatalog(outer: Part, given: Given): Promise<void> {
@@ -33,8 +33,8 @@ class Shadow {
   readonly #host: Host
   readonly #conversations = new Map<string, Conversation>()
   readonly #heard = new Set<string>()
-  /** Those that have taken a step, and how many. Not those that were there before we were. */
-  readonly #steps = new WeakMap<Conversation, number>()
+  /** Those that began before we listened. */
+  readonly #older = new WeakSet<Conversation>()
   readonly #events: Part
   readonly #assembly: Part
 
@@ -61,7 +61,7 @@ class Shadow {
     })
     this.#assembly.amend('system-prompt/assemble', this.#onAssembly)
     catalog.amend('agent/pre-step', this.#onStep)
-    for (const agent of catalog.ctx.agents.list()) this.#steps.delete(this.#adopt(agent))
+    for (const agent of catalog.ctx.agents.list()) this.#older.add(this.#adopt(agent))
   }
 
   #adopt(agent: Agent): Conversation {
@@ -69,7 +69,6 @@ class Shadow {
     if (known) return known
     const conversation = new Conversation(this.#host, agent)
     this.#conversations.set(agent.id, conversation)
-    this.#steps.set(conversation, 0)
     return conversation
   }
 
@@ -111,16 +110,13 @@ class Shadow {
     this.#heard.add('agent/pre-step')
     const conversation = this.#conversations.get(step.agent.id)
     if (decision.kind === 'reject' || !conversation?.isShadowed) return undefined
-    this.#missEvents(conversation)
+    if (step.step === 2 && !this.#older.has(conversation)) this.#checkEvents()
     const kept = decision.messages.filter(({ source }) => source.kind !== STOCK_CATALOG)
     return { ...decision, messages: [...kept, ...(await conversation.messagesFor(step))] }
   }
 
-  #missEvents(conversation: Conversation): void {
-    const steps = this.#steps.get(conversation)
-    if (steps === undefined) return
-    this.#steps.set(conversation, steps + 1)
+  #checkEvents(): void {
     const unheard = EXPECTED.filter((name) => !this.#heard.has(name))
-    if (steps === 1 && unheard.length > 0) this.#events.fail(`it does not send ${unheard.join(' or ')}`)
+    if (unheard.length > 0) this.#events.fail(`it does not send ${unheard.join(' or ')}`)
   }
 }

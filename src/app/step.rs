@@ -17,6 +17,7 @@ use crate::catalog::message::{Message, Source};
 use crate::catalog::notes::Subject;
 use crate::catalog::told::Told;
 use crate::catalog::{Entry, Standing, changes, listing, notes};
+use crate::error;
 use crate::search::Index;
 
 /// How long a prompt may wait for the first search index. After that it goes without suggestions.
@@ -91,8 +92,12 @@ impl App {
             memory.settled = inputs.filter(|_| messages.is_empty());
         }
         let is_listing = |name: &str| messages.iter().flat_map(|m| &m.source.entries).any(|line| line.name == name);
-        let suggestions = self.suggest(&offer, &news.user_text, |name| memory.told.has_shown(name) || is_listing(name));
-        messages.extend(suggestions);
+        let is_shown = |name: &str| memory.told.has_shown(name) || is_listing(name);
+        // A step that fails has the shim give up the catalog, which one odd message is no reason for.
+        match error::catch_panic(|| Ok(self.suggest(&offer, &news.user_text, is_shown))) {
+            Ok(suggestions) => messages.extend(suggestions),
+            Err(problem) => self.report(problem),
+        }
         messages.iter_mut().for_each(|message| message.source.conversation = Some(id.to_owned()));
         messages
     }
