@@ -10,23 +10,32 @@ import { reloading, startUsedHost } from './soak/growth.mjs'
 import { kills } from './soak/kills.mjs'
 import { canIsolate, outages } from './soak/outages.mjs'
 import { holdings } from './soak/proc.mjs'
-import { environmentOf, IS_OLDEST_DSH, makeHome, startProcess, tempFolder, until } from './support/index.mjs'
+import {
+  environmentOf,
+  IS_EMULATED_DSH,
+  IS_OLDEST_DSH,
+  makeHome,
+  startProcess,
+  tempFolder,
+  until,
+} from './support/index.mjs'
 
-const isLinux = process.platform === 'linux'
-/** The store does the same on every host, so those tests are shared out between the two. */
-const onOldest = { skip: !isLinux || !IS_OLDEST_DSH }
-const onNewest = { skip: !isLinux || IS_OLDEST_DSH }
+const onLinux = { skip: process.platform !== 'linux' && 'it needs Linux' }
+const isNewest = !IS_OLDEST_DSH && !IS_EMULATED_DSH
+const onOneHost = { skip: onLinux.skip || (!isNewest && 'the store does the same on every host') }
+const reloadable = { skip: onLinux.skip || (IS_OLDEST_DSH && 'it cannot reload a plugin') }
+const isolated = { skip: onOneHost.skip || (!canIsolate() && 'this system allows no user namespace') }
 
-test('writers that are killed lose no acknowledged write and tear no file', onOldest, async () => {
+test('writers that are killed lose no acknowledged write and tear no file', onOneHost, async () => {
   const tallies = Object.values(await kills({ seed: 1, kills: 30, dshKills: 2 }))
   assert.ok(tallies.some(({ holdingTheLock }) => holdingTheLock > 0))
 })
 
-test('DSH runs through each outage, and recovers from it', { skip: onNewest.skip || !canIsolate() }, async () => {
+test('DSH runs through each outage, and recovers from it', isolated, async () => {
   assert.match((await outages({ quick: true }))['full disk'], /settings\.json: No space left/)
 })
 
-test('reloading the plugin leaves no watcher, handle or process behind', onNewest, async (t) => {
+test('reloading the plugin leaves no watcher, handle or process behind', reloadable, async (t) => {
   const host = await startUsedHost({ plugin: true })
   t.after(() => host.stop())
   const step = reloading(true)
@@ -37,7 +46,7 @@ test('reloading the plugin leaves no watcher, handle or process behind', onNewes
   await until(() => held().every((count, at) => count <= before[at]), `no more than ${before} to be held`)
 })
 
-test('Ctrl-C during a fetch leaves neither git nor its files', onOldest, async (t) => {
+test('Ctrl-C during a fetch leaves neither git nor its files', onOneHost, async (t) => {
   const silent = createServer().listen(0, '127.0.0.1')
   t.after(() => silent.close())
   await once(silent, 'listening')

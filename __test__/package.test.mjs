@@ -32,7 +32,7 @@ test('the licences of what is compiled and bundled come along', () => {
   assert.match(read('lib/licenses.txt'), /^marked .*\n\n[^=]*Christopher Jeffrey/m)
 })
 
-test('the tarball is at most 6 MB', { skip: CARGO_PROFILE !== 'release' }, () => {
+test('the tarball is at most 6 MB', { skip: CARGO_PROFILE !== 'release' && 'this is no release build' }, () => {
   const { size } = statSync(tarball)
   assert.ok(size <= 6_000_000, `it has ${size} bytes`)
 })
@@ -98,7 +98,7 @@ test('an unsupported platform gets one line that says what to do', () => {
   assert.match(stderr, /^dsh-smc: .*no build for freebsd-x64.*git repository.*\n$/)
 })
 
-test('so does a glibc that is too old', { skip: !PLATFORM.endsWith('glibc') }, () => {
+test('so does a glibc that is too old', { skip: !PLATFORM.endsWith('glibc') && 'this system has no glibc' }, () => {
   const old = makeHome({ plugin: true })
   const addon = join(old.installed, ADDON)
   writeFileSync(addon, readFileSync(addon, 'latin1').replaceAll('GLIBC_2.28', 'GLIBC_9.28'), 'latin1')

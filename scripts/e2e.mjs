@@ -5,12 +5,12 @@ import { once } from 'node:events'
 import { readdirSync } from 'node:fs'
 import { availableParallelism } from 'node:os'
 import { join } from 'node:path'
-import { packedPlugin, RUN_FOLDER } from '../__test__/support/run.mjs'
-import { DSH_VERSIONS, pathWithDsh } from './lib/dsh.mjs'
+import { packedPlugin, RUN_FOLDER, removeFolder, tempFolder } from '../__test__/support/run.mjs'
+import { CHOSEN_VERSIONS, pathWithDsh } from './lib/dsh.mjs'
 import { ROOT } from './lib/project.mjs'
 
 /** These start first, so that no core waits for one of them at the end. */
-const LONGEST = ['mcp-config', 'mcp', 'page', 'manage', 'bridge', 'package-git', 'package-release']
+const LONGEST = ['breaks', 'mcp', 'mcp-config', 'page', 'bridge', 'page-tools', 'manage', 'panel']
 
 function allFiles() {
   const files = readdirSync(join(ROOT, '__test__'), { recursive: true }).filter((file) => file.endsWith('.test.mjs'))
@@ -24,22 +24,26 @@ function allFiles() {
 const args = process.argv.slice(2)
 const flags = args.filter((arg) => arg.startsWith('-'))
 const named = args.filter((arg) => !arg.startsWith('-'))
-const versions = process.env.DSH_VERSION ? [process.env.DSH_VERSION] : DSH_VERSIONS
-const queue = versions.flatMap((version) => (named.length ? named : allFiles()).map((file) => ({ file, version })))
+const queue = CHOSEN_VERSIONS.flatMap((version) =>
+  (named.length ? named : allFiles()).map((file) => ({ file, version })),
+)
 const isAlone = queue.length === 1
 const failed = []
 
 /** Its report is printed whole, so that those of two files do not mix. */
 async function runFile({ file, version }) {
+  // Each home holds a copy of the addon, so they do not wait for the end of the run.
+  const folder = tempFolder('file')
   const tests = spawn(process.execPath, ['--test', '--test-reporter=spec', ...flags, file], {
     cwd: ROOT,
-    env: { ...process.env, DSH_VERSION: version, SMC_RUN_FOLDER: RUN_FOLDER },
+    env: { ...process.env, DSH_VERSION: version, SMC_RUN_FOLDER: RUN_FOLDER, SMC_FILE_FOLDER: folder },
     stdio: ['ignore', isAlone ? 'inherit' : 'pipe', 'inherit'],
   })
   const stop = () => tests.kill()
   process.once('exit', stop)
   const [[code], report = []] = await Promise.all([once(tests, 'exit'), tests.stdout?.toArray()])
   process.off('exit', stop)
+  removeFolder(folder)
   if (!isAlone) console.log(`\n${file} on DSH ${version}\n${Buffer.concat(report)}`)
   if (code !== 0) failed.push(`${file} failed on DSH ${version}`)
 }
@@ -49,7 +53,8 @@ async function work() {
 }
 
 packedPlugin()
-for (const version of versions) pathWithDsh(version)
-await Promise.all(Array.from({ length: availableParallelism() }, work))
+for (const version of CHOSEN_VERSIONS) pathWithDsh(version)
+// A file spends about a third of its time waiting.
+await Promise.all(Array.from({ length: availableParallelism() + 1 }, work))
 for (const line of failed) console.error(line)
 process.exitCode = failed.length ? 1 : 0

@@ -1,4 +1,4 @@
-// Installs the pinned hosts now, which the tests would otherwise do on first use.
-import { DSH_VERSIONS, pathWithDsh } from './lib/dsh.mjs'
+// Installs the hosts now, which the tests would otherwise do on first use.
+import { CHOSEN_VERSIONS, pathWithDsh } from './lib/dsh.mjs'
 
-for (const version of DSH_VERSIONS) pathWithDsh(version)
+for (const version of CHOSEN_VERSIONS) pathWithDsh(version)

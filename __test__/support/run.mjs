@@ -22,8 +22,9 @@ function makeRunFolder() {
   return folder
 }
 
-/** A new empty folder, which goes when the run ends. */
-export const tempFolder = (prefix = 'folder') => mkdtempSync(join(RUN_FOLDER, `${prefix}-`))
+/** A new empty folder, which goes when this test file or the run ends. */
+export const tempFolder = (prefix = 'folder') =>
+  mkdtempSync(join(process.env.SMC_FILE_FOLDER ?? RUN_FOLDER, `${prefix}-`))
 
 /** The path of the tarball of what was last built. */
 export function packedPlugin() {

@@ -12,6 +12,8 @@ export const EMULATED = 'emulated'
 /** The newest real host that we can fetch, an emulation of later ones, and the oldest that we support. */
 export const DSH_VERSIONS = ['0.2.1rc2', EMULATED, '0.1.5rc1']
 
+export const CHOSEN_VERSIONS = process.env.DSH_VERSION ? [process.env.DSH_VERSION] : DSH_VERSIONS
+
 /** Turns off the rows whose modules the PyPI packages lack: the first in 0.1.5, the second in 0.2.1. */
 export const HOME_PATCH = ['session-title-llm', 'office-to-pdf'].map((id) => `- id: ${id}\n  disabled: true\n`).join('')
 
