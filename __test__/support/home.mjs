@@ -9,14 +9,24 @@ import { DSH_VERSION, IS_OLDEST_DSH, packedPlugin, RUN_FOLDER, removeFolder, tem
 /** Bundling its 7 MB document previewer is over half of the oldest DSH's boot. */
 const NO_PREVIEWER = '- id: ui-sidebar-documentpreview\n  disabled: true\n'
 
-/** The whole environment of a process in `home`: only PATH comes from ours. */
-export const environmentOf = ({ home }) => ({ PATH: pathWithDsh(DSH_VERSION), ...homeVariables(home) })
+/** The script of the DSH that `npm run test:windows` has installed. */
+const WINDOWS_DSH = process.env.SMC_WINDOWS_DSH
+
+/** The whole environment of a process in `home`: only PATH comes from ours, but on Windows, which needs much more. */
+export const environmentOf = ({ home }) => ({
+  ...(WINDOWS_DSH ? process.env : { PATH: pathWithDsh(DSH_VERSION) }),
+  ...homeVariables(home),
+})
+
+/** The words that start `dsh`. Windows starts no script by itself. */
+export const DSH = WINDOWS_DSH ? [process.execPath, WINDOWS_DSH] : ['dsh']
 
 /** Runs `dsh plugin --profile web …`, and throws with its output if it fails. */
 export function dshPlugin(home, ...args) {
   // pnpm refuses to change a copied profile whose store has moved.
   const env = { ...environmentOf(home), pnpm_config_store_dir: join(RUN_FOLDER, 'pnpm-store') }
-  return execFileSync('dsh', ['plugin', '--profile', 'web', ...args], { env, encoding: 'utf8', stdio: 'pipe' })
+  const [program, ...words] = [...DSH, 'plugin', '--profile', 'web', ...args]
+  return execFileSync(program, words, { env, encoding: 'utf8', stdio: 'pipe' })
 }
 
 /** Gives `home` the packed plugin, as a copy of the one real `dsh plugin add` of this run. */

@@ -2,14 +2,14 @@
 
 import { randomUUID } from 'node:crypto'
 import { readFileSync } from 'node:fs'
-import { environmentOf } from './home.mjs'
+import { DSH, environmentOf } from './home.mjs'
 import { startModel } from './model.mjs'
 import { startProcess } from './process.mjs'
 import { until } from './until.mjs'
 
 export const API = '/api/dsh-s-m-c-center'
 
-const DSH_WEB = ['dsh', 'web', '--no-open', '--host', '127.0.0.1', '--port', '0']
+const DSH_WEB = [...DSH, 'web', '--no-open', '--host', '127.0.0.1', '--port', '0']
 
 /** Boots `dsh web` on a free loopback port and signs in. Call `stop()` when done. */
 export async function startHost(home, env = {}, command = DSH_WEB) {

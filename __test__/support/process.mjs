@@ -17,9 +17,11 @@ function startReaper(group) {
 
 /** `stop` signals the program alone, so that a test can see what it leaves behind. */
 export function startProcess(command, args, options) {
-  const child = spawn(command, args, { ...options, detached: true, stdio: ['ignore', 'pipe', 'pipe'] })
-  const reaper = startReaper(child.pid)
-  const exited = once(child, 'exit').finally(() => reaper.kill())
+  // On Windows, Node's own Job Object ends a child that is not detached.
+  const detached = process.platform !== 'win32'
+  const child = spawn(command, args, { ...options, detached, stdio: ['ignore', 'pipe', 'pipe'] })
+  const reaper = detached ? startReaper(child.pid) : undefined
+  const exited = once(child, 'exit').finally(() => reaper?.kill())
   let log = ''
   child.unref()
   for (const stream of [child.stdout, child.stderr]) {
