@@ -15,6 +15,11 @@ pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(0x5eed), failure_persistence: None, ..Config::default() }
 }
 
+/// The slowest tests try one in this many of their cases. It is 1 but under Wine, where files are far slower.
+pub fn stride() -> usize {
+    std::env::var("SMC_TEST_STRIDE").map_or(1, |stride| stride.parse().unwrap())
+}
+
 pub struct Home {
     pub env: Environment,
     pub app: Arc<App>,

@@ -17,7 +17,8 @@ const PARTS = {
   /** With Developer Mode, because many of them make symlinks. The other parts run without it, as most users do. */
   rust(filter) {
     copyFileSync(crossBuild('--tests'), join(folder, 'tests.exe'))
-    return runInWine(folder, [onWindows(join(folder, 'tests.exe')), ...filter], { DEVELOPER_MODE: '1' })
+    const variables = { DEVELOPER_MODE: '1', SMC_TEST_STRIDE: process.env.SMC_TEST_STRIDE ?? '11' }
+    return runInWine(folder, [onWindows(join(folder, 'tests.exe')), ...filter], variables)
   },
 
   command: (filter) => nodeTests('__test__/platform.test.mjs', filter),

@@ -191,7 +191,8 @@ mod tests {
         second.recover(&runs).unwrap();
         assert!(second.holder("c").is_some() && runs.read("c", None).unwrap().is_none());
 
-        first.alive.lock().take().unwrap().unlock().unwrap();
+        // Closing is not enough while another test's child has a copy. Wine unlocks, and then reports a failure.
+        let _ = first.alive.lock().take().unwrap().unlock();
         second.recover(&runs).unwrap();
         assert!(second.holder("c").is_none());
         assert_eq!(runs.read("c", None).unwrap().unwrap().run_id, sentinel.run_id);

@@ -93,7 +93,7 @@ pub fn is_litter(name: &str) -> bool {
 }
 
 pub fn is_executable(mode: u32) -> bool {
-    mode & 0o100 != 0
+    modes::ARE_KEPT && mode & 0o100 != 0
 }
 
 /// Of a source's modes only the executable bit is taken.

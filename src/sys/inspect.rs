@@ -41,17 +41,17 @@ fn look<T>(pid: u32, at: impl FnOnce(&Process) -> T) -> Option<T> {
     system.process(pid).filter(|process| process.status() != ProcessStatus::Zombie).map(at)
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
 mod tests {
     use std::io::Read;
-    use std::process::{Command, Stdio};
+    use std::process::Stdio;
 
     use super::*;
 
     #[test]
     fn kills_only_the_very_process_with_the_very_arguments() {
-        let mut command = Command::new("sh");
-        command.args(["-c", "echo; read _", "ours"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut command = crate::sys::testing::node("console.log(); process.stdin.resume()");
+        command.arg("ours").stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut child = crate::sys::process::spawn(command).unwrap();
         let mut stdout = child.take_stdout().unwrap();
         stdout.read_exact(&mut [0]).unwrap();

@@ -9,5 +9,7 @@ pub mod memory;
 pub mod modes;
 pub mod names;
 pub mod process;
+#[cfg(test)]
+pub mod testing;
 pub mod watch;
 pub mod watchdog;

@@ -6,6 +6,8 @@ use std::path::Path;
 
 use super::names;
 
+/// Whether a file has the mode that it was given.
+pub const ARE_KEPT: bool = cfg!(unix);
 pub const PRIVATE_FOLDER: u32 = 0o700;
 #[cfg(windows)]
 const WRITABLE: u32 = 0o200;

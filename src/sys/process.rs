@@ -227,49 +227,60 @@ mod platform {
     }
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
 mod tests {
     use std::io::{BufRead, BufReader};
 
     use super::*;
+    use crate::sys::testing::node;
 
     const AMPLE: Limits = Limits { time: Duration::from_secs(60), output_bytes: 1 << 20 };
+    const IDLE: &str = "setTimeout(() => {}, 600_000)";
 
-    fn shell(script: &str) -> Command {
-        let mut command = Command::new("sh");
-        command.args(["-c", script]);
-        command
+    /// Node would end an attached child on Windows by itself. On Unix, a detached one would leave the group.
+    fn with_grandchild(script: &str, rest: &str) -> String {
+        let options = format!("{{ stdio: 'inherit', detached: {} }}", cfg!(windows));
+        format!("child_process.spawn(process.execPath, ['--eval', {script:?}], {options}).unref(); {rest}")
     }
 
     /// Returns once `script` has printed a line. The pipe then reaches its end only when the whole group is dead.
     fn started(script: &str) -> (Process, impl Read + use<>) {
-        let mut command = shell(script);
+        let mut command = node(script);
         command.stdout(Stdio::piped());
         let mut process = spawn(command).unwrap();
         let mut stdout = BufReader::new(process.take_stdout().unwrap());
-        stdout.read_line(&mut String::new()).unwrap();
+        assert_ne!(stdout.read_line(&mut String::new()).unwrap(), 0);
         (process, stdout)
     }
 
     #[test]
     fn keeps_both_streams_and_the_exit_code() {
-        let output = run(shell("cat; echo out; echo err >&2; exit 3"), AMPLE).unwrap();
+        let script = "console.log(fs.readFileSync(0) + 'out'); console.error('err'); process.exitCode = 3";
+        let output = run(node(script), AMPLE).unwrap();
         assert!(matches!(output.ending, Ending::Exited(status) if status.code() == Some(3)));
         assert_eq!((&output.stdout[..], &output.stderr[..]), (&b"out\n"[..], &b"err\n"[..]));
     }
 
     #[test]
     fn a_grandchild_that_holds_the_pipes_does_not_hold_the_run() {
-        assert!(run(shell("sleep 600 & echo done"), AMPLE).unwrap().succeeded());
+        assert!(run(node(&with_grandchild(IDLE, "")), AMPLE).unwrap().succeeded());
     }
 
     #[test]
     fn stops_at_each_limit() {
         let brief = Limits { time: Duration::from_millis(50), ..AMPLE };
-        assert_eq!(run(shell("sleep 600"), brief).unwrap().ending, Ending::TimedOut);
-        assert_eq!(run(shell("exec >&- 2>&-; sleep 600"), brief).unwrap().ending, Ending::TimedOut);
-        let flood = run(shell("yes"), AMPLE).unwrap();
+        assert_eq!(run(node(IDLE), brief).unwrap().ending, Ending::TimedOut);
+        let flood = run(node("for (;;) fs.writeSync(1, 'y'.repeat(4096))"), AMPLE).unwrap();
         assert_eq!((flood.ending, flood.stdout.len()), (Ending::TooMuchOutput, AMPLE.output_bytes));
+    }
+
+    #[test]
+    #[cfg_attr(windows, ignore = "Node cannot close its own output on Windows")]
+    fn closing_the_pipes_does_not_escape_the_time_limit() {
+        let mut command = Command::new("sh");
+        command.args(["-c", "exec >&- 2>&-; sleep 600"]);
+        let brief = Limits { time: Duration::from_millis(50), ..AMPLE };
+        assert_eq!(run(command, brief).unwrap().ending, Ending::TimedOut);
     }
 
     #[test]
@@ -280,15 +291,19 @@ mod tests {
     }
 
     #[test]
+    #[cfg_attr(windows, ignore = "Windows cannot ask a process without a console to stop")]
     fn ending_asks_first() {
-        let (mut process, _stdout) = started("trap 'exit 7' TERM; echo ready; while :; do sleep 0.01; done");
+        let (mut process, _stdout) =
+            started(&format!("process.on('SIGTERM', () => process.exit(7)); console.log('ready'); {IDLE}"));
         assert_eq!(process.end(AMPLE.time).unwrap().code(), Some(7));
     }
 
     #[test]
     fn ending_and_dropping_kill_a_group_that_ignores_the_request() {
+        let stubborn = format!("process.on('SIGTERM', () => {{}}); {IDLE}");
+        let script = with_grandchild(&format!("{stubborn}; console.log('ready')"), &stubborn);
         for end in [|mut process: Process| drop(process.end(POLL)), drop] {
-            let (process, stdout) = started("trap '' TERM; sleep 600 & echo ready; wait");
+            let (process, stdout) = started(&script);
             end(process);
             assert_eq!(io::read_to_string(stdout).unwrap(), "");
         }

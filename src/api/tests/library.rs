@@ -136,7 +136,6 @@ fn names_in_any_script_load_and_are_searchable() {
     assert_eq!(tool(&home, "skill", json!({ "name": first("周报助手")["slug"] }))["content"], "How to: 合并多个表格");
 }
 
-#[cfg(unix)]
 #[test]
 fn links_are_followed_once_and_cannot_leak_a_private_file() {
     let home = Home::new();
@@ -146,7 +145,7 @@ fn links_are_followed_once_and_cannot_leak_a_private_file() {
     for (target, link) in
         [("elsewhere/tide", "tide"), ("gone", "dangling"), (".dsh/skills", "loop"), (".ssh/key", "leak/SKILL.md")]
     {
-        std::os::unix::fs::symlink(home.path(target), home.path(".dsh/skills").join(link)).unwrap();
+        crate::sys::links::create(&home.path(".dsh/skills").join(link), &home.path(target)).unwrap();
     }
     let list = skills(&home);
     assert_eq!(column(&list["items"], "slug"), ["tide"]);

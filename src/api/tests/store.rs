@@ -81,7 +81,6 @@ fn an_empty_file_holds_nothing_unless_it_used_to_hold_something() {
     }
 }
 
-#[cfg(unix)]
 #[test]
 fn a_linked_file_whose_folder_is_away_keeps_its_state_and_its_link() {
     let home = Home::new();

@@ -42,5 +42,5 @@ impl State {
     }
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
 mod tests;

@@ -2,7 +2,7 @@
 
 pub mod library;
 pub mod skill;
-#[cfg(all(test, unix))]
+#[cfg(test)]
 mod tests;
 mod tools;
 

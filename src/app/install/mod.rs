@@ -4,7 +4,7 @@ pub mod add;
 pub mod candidates;
 pub mod create;
 pub mod installed;
-#[cfg(all(test, unix))]
+#[cfg(test)]
 mod tests;
 pub mod update;
 

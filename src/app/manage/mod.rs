@@ -16,7 +16,7 @@ pub mod remove;
 mod run;
 pub mod sets;
 pub mod switch;
-#[cfg(all(test, unix))]
+#[cfg(test)]
 mod tests;
 
 use std::fs::{DirEntry, Metadata};

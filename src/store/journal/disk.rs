@@ -6,19 +6,19 @@ use std::path::Path;
 use walkdir::WalkDir;
 use xxhash_rust::xxh3::Xxh3;
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
 use super::tests::faults::{crossing, point};
 use crate::error::{Error, Result};
 use crate::sys::{files, links, modes};
 
-#[cfg(not(all(test, unix)))]
+#[cfg(not(test))]
 fn point() -> io::Result<()> {
     Ok(())
 }
 
 pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
     point()?;
-    #[cfg(all(test, unix))]
+    #[cfg(test)]
     crossing(from, to)?;
     files::rename(from, to)
 }

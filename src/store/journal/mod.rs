@@ -15,7 +15,7 @@ mod plan;
 pub mod refusal;
 mod relink;
 mod run;
-#[cfg(all(test, unix))]
+#[cfg(test)]
 pub(crate) mod tests;
 mod trash;
 

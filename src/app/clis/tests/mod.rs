@@ -8,33 +8,33 @@ mod trust;
 
 use serde_json::{Value, json};
 
-use crate::sys::modes;
+use crate::sys::process::SCRIPT_EXTENSION;
+use crate::sys::testing::{program_file, write_program};
 use crate::testing::Home;
 
 /// A home whose `tools` folder leads the PATH.
 fn home_with(variables: &[(&str, &str)]) -> Home {
     let mut home = Home::new();
-    let path = format!("{}:.:/usr/bin:/bin", home.path("tools").display());
-    home.env.vars.insert("PATH".to_owned(), path);
+    let path = std::env::join_paths([home.path("tools"), ".".into(), "/usr/bin".into(), "/bin".into()]).unwrap();
+    home.env.vars.insert("PATH".to_owned(), path.into_string().unwrap());
+    // Node does not start on Windows without it.
+    home.env.vars.extend(std::env::var("SystemRoot").map(|folder| ("SystemRoot".to_owned(), folder)));
     home.env.vars.insert("HOME".to_owned(), home.env.home.display().to_string());
     home.env.vars.extend(variables.iter().map(|(name, value)| (name.to_string(), value.to_string())));
     home.restart();
     home
 }
 
-/// Another process copies it, because a file that this one has open for writing cannot be run.
 fn program(home: &Home, path: &str, script: &str) {
-    let draft = format!("{path}.txt");
-    home.write(&draft, format!("#!/bin/sh\n{script}\n"));
-    assert!(std::process::Command::new("cp").args([home.path(&draft), home.path(path)]).status().unwrap().success());
-    modes::set(&home.path(path), 0o755).unwrap();
+    write_program(&home.path(path), script);
+    home.app.library.suspect_everything();
 }
 
 /// Answers like a CLI, and notes each run in `runs`.
 fn tide(home: &Home, path: &str, version: &str) {
-    let help = r"Predict the tides at a port.\n\nCommands:\n  high  Next flood\n  low   Next ebb\n";
-    let script = format!("echo \"$1\" >> ~/runs\n[ \"$1\" = --version ] && echo 'tide {version}' || printf '{help}'");
-    program(home, path, &script);
+    let help = r"Predict the tides at a port.\n\nCommands:\n  high  Next flood\n  low   Next ebb";
+    let note = format!("require('fs').appendFileSync({}, process.argv[2] + '\\n')", json!(home.path("runs")));
+    program(home, path, &format!("{note}; console.log(process.argv[2] == '--version' ? 'tide {version}' : '{help}')"));
 }
 
 fn runs(home: &Home) -> usize {

@@ -30,12 +30,17 @@ fn listing_runs_nothing_and_a_probe_is_kept_until_the_file_changes() {
 fn each_kind_of_bad_command_gets_its_own_state() {
     let home = home_with(&[]);
     let cases = [
-        ("binary", r"printf 'ELF\0\1'", "broken", json!("binary-output")),
-        ("crash", "kill -SEGV $$", "broken", json!("failed")),
-        ("flood", "yes", "broken", json!("too-much-output")),
-        ("picky", "echo \"unknown option $1 since 2.0\" >&2; exit 2", "ok", Value::Null),
-        ("prompt", "read answer < /dev/tty || read answer", "broken", json!("failed")),
-        ("trace", "seq 20; echo 'ImportError: no module tide' >&2; exit 1", "broken", json!("failed")),
+        ("binary", r"console.log('ELF\0\x01')", "broken", json!("binary-output")),
+        ("crash", "process.kill(process.pid, 'SIGKILL')", "broken", json!("failed")),
+        ("flood", "for (;;) require('fs').writeSync(1, 'y'.repeat(4096))", "broken", json!("too-much-output")),
+        ("picky", "console.error('unknown option since 2.0'); process.exitCode = 2", "ok", Value::Null),
+        ("prompt", "require('fs').readFileSync('/dev/tty')", "broken", json!("failed")),
+        (
+            "trace",
+            r"console.log('line\n'.repeat(20)); console.error('ImportError: no module tide'); process.exitCode = 1",
+            "broken",
+            json!("failed"),
+        ),
     ];
     for (name, script, ..) in &cases {
         program(&home, &format!("tools/{name}"), script);
@@ -53,17 +58,17 @@ fn each_kind_of_bad_command_gets_its_own_state() {
 #[test]
 fn a_command_that_never_answers_is_ended() {
     let home = home_with(&[]);
-    program(&home, "tools/hang", "sleep 600");
+    program(&home, "tools/hang", "setTimeout(() => {}, 600_000)");
     let prober = Prober { shell: &Shell::new(&home.env), folder: home.path(""), time_limit: Duration::from_millis(50) };
-    assert_eq!(prober.probe(&home.path("tools/hang")).fault.unwrap().code, FaultCode::NoAnswer);
+    assert_eq!(prober.probe(&program_file(&home.path("tools/hang"))).fault.unwrap().code, FaultCode::NoAnswer);
 }
 
 #[test]
 fn a_probe_gets_no_secrets_and_stays_out_of_the_workspace() {
     let home = home_with(&[("PORT_NAME", "Brest"), ("TIDE_API_KEY", "hunter2")]);
-    program(&home, "tools/show", "env; pwd");
+    program(&home, "tools/show", "console.log(process.env, process.cwd())");
     register(&home, "show");
-    let help = probe(&home, "show")["subcommands"]["help"].to_string();
+    let help = probe(&home, "show")["subcommands"]["help"].as_str().unwrap().replace('\\', "/");
     assert!(help.contains("Brest") && !help.contains("hunter2") && !help.contains("/work"), "{help}");
 }
 
@@ -79,6 +84,7 @@ fn a_command_under_a_version_manager_is_off_the_path_and_not_missing() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it runs a skill's script, which on Windows takes PowerShell, and Wine has none")]
 fn a_skill_reports_on_the_cli_that_it_brings() {
     let home = home_with(&[]);
     tide(&home, "kept/tide-cli", "3.0.1");

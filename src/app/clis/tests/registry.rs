@@ -21,7 +21,7 @@ fn announced_clis_exist_carry_their_help_and_keep_their_list() {
     assert!(Arc::ptr_eq(&announced, &home.app.announced_clis(Some(&home.env.cwd))));
 
     home.call("/cli/enabled", json!({ "name": "gh", "enabled": false }));
-    fs_err::remove_file(home.path("my tools/tide")).unwrap();
+    fs_err::remove_file(program_file(&home.path("my tools/tide"))).unwrap();
     assert!(home.app.announced_clis(None).is_empty());
 }
 

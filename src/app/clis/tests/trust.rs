@@ -5,12 +5,16 @@ const SKILL: &str = "work/.dsh/skills/tides";
 fn workspace() -> Home {
     let home = home_with(&[]);
     home.skill(SKILL, "tides", "Read tide tables");
-    home.write(&format!("{SKILL}/scripts/cli-state.sh"), "echo state >> ~/runs; echo '{\"cliExists\": false}'");
+    home.write(
+        &format!("{SKILL}/scripts/cli-state.{SCRIPT_EXTENSION}"),
+        "echo state >> ~/runs; echo '{\"cliExists\": false}'",
+    );
     home.write(&format!("{SKILL}/lib.sh"), "true");
     home
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it runs a skill's script, which on Windows takes PowerShell, and Wine has none")]
 fn a_workspaces_script_runs_only_while_its_exact_content_is_trusted() {
     let home = workspace();
     let named = json!({ "name": "tides", "cwd": home.env.cwd });
@@ -36,9 +40,9 @@ fn a_workspaces_script_runs_only_while_its_exact_content_is_trusted() {
 fn a_link_out_of_the_skill_is_neither_shown_nor_trusted() {
     let home = workspace();
     home.write("private", "hunter2");
-    let script = home.path(&format!("{SKILL}/scripts/cli-state.sh"));
+    let script = home.path(&format!("{SKILL}/scripts/cli-state.{SCRIPT_EXTENSION}"));
     fs_err::remove_file(&script).unwrap();
-    std::os::unix::fs::symlink(home.path("private"), script).unwrap();
+    crate::sys::links::create(&script, &home.path("private")).unwrap();
     assert_eq!(home.ask("/cli/scripts", json!({ "name": "tides", "cwd": home.env.cwd }))["code"], "outside-skill");
 }
 

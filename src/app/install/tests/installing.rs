@@ -28,7 +28,7 @@ fn a_chosen_skill_is_stored_linked_and_in_the_default_until_undone() {
     home.call("/skills/install", json!({ "source": url(&home), "skills": ["tide"], "commit": head }));
     let row = &home.call("/skills", json!({}))["items"][0];
     assert_eq!([&row["group"], &row["linked"], &row["inDefault"]], [&json!("stored"), &json!(true), &json!(true)]);
-    assert_eq!(mode(&home, ".dsh/skills/tide/run.sh"), 0o755);
+    assert_eq!(mode(&home, ".dsh/skills/tide/run.sh"), kept(0o755));
     let origin = json!({ "kind": "git", "location": url(&home), "commit": head, "folder": "skills/tide" });
     assert_eq!(home.call("/skills/sources", json!({}))["items"], json!([{ "slug": "tide", "origin": origin }]));
 
@@ -54,8 +54,8 @@ fn a_ref_is_a_branch_a_tag_or_a_commit() {
 
 /// git is told to read the local repository wherever it is given this host.
 fn behind_a_web_address(home: &mut Home, address: &str) {
-    home.write("gitconfig", format!("[url \"{}\"]\ninsteadOf = {address}\n", url(home)));
-    home.env.vars.insert("GIT_CONFIG_GLOBAL".to_owned(), home.path("gitconfig").display().to_string());
+    let setting = [("COUNT", "1"), ("KEY_0", &format!("url.{}.insteadOf", url(home))), ("VALUE_0", address)];
+    home.env.vars.extend(setting.map(|(name, value)| (format!("GIT_CONFIG_{name}"), value.to_owned())));
     home.restart();
 }
 
@@ -132,8 +132,11 @@ fn a_commit_that_is_too_large_is_not_checked_out() {
     commit(&home);
     let blob = git(&home, &["rev-parse", "HEAD:zeros"]);
     let entries: Vec<String> = (0..1025).map(|number| format!("100644,{blob},{number}")).collect();
-    let arguments = entries.iter().flat_map(|entry| ["--cacheinfo", entry]);
-    git(&home, &["update-index", "--add"].into_iter().chain(arguments).collect::<Vec<_>>());
+    // Windows limits a command line to 32 KiB.
+    for entries in entries.chunks(300) {
+        let arguments = entries.iter().flat_map(|entry| ["--cacheinfo", entry]);
+        git(&home, &["update-index", "--add"].into_iter().chain(arguments).collect::<Vec<_>>());
+    }
     git(&home, &["commit", "--quiet", "--message=Copies"]);
     assert_eq!(home.ask("/sources/preview", json!({ "source": url(&home) }))["code"], "too-large");
 }

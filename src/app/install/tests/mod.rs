@@ -4,12 +4,14 @@ mod archives;
 mod installing;
 mod updating;
 
+use std::path::MAIN_SEPARATOR;
 use std::process::Command;
 
 use serde_json::{Value, json};
 
 use crate::store::journal::tests::{Tree, tree};
 use crate::sys::modes;
+use crate::sys::testing::kept;
 use crate::testing::{Home, column};
 
 const STORED: &str = ".dsh/S-M-C/skills";
@@ -32,7 +34,8 @@ fn commit(home: &Home) -> String {
 }
 
 fn url(home: &Home) -> String {
-    format!("file://{}", home.path("upstream").display())
+    let path = home.path("upstream").display().to_string().replace(MAIN_SEPARATOR, "/");
+    format!("file:///{}", path.trim_start_matches('/'))
 }
 
 fn mode(home: &Home, path: &str) -> u32 {

@@ -49,7 +49,7 @@ fn edits_additions_and_modes_stay_and_a_conflict_is_shown() {
     home.call("/skills/update", json!({ "commits": { "tide": head } }));
     assert_eq!(home.read(&format!("{MINE}/SKILL.md")), text("mine", "theirs"));
     assert_eq!(home.read(&format!("{MINE}/table.md")), "mine\n");
-    assert_eq!(["SKILL.md", "mine.sh"].map(|name| mode(&home, &format!("{MINE}/{name}"))), [0o600, 0o755]);
+    assert_eq!(["SKILL.md", "mine.sh"].map(|name| mode(&home, &format!("{MINE}/{name}"))), [0o600, kept(0o755)]);
     assert!(!home.path(&format!("{MINE}/old")).exists());
     assert_eq!(home.call("/skills/sources", json!({}))["items"][0]["origin"]["commit"], head);
     assert_eq!(changes(&home.call("/skills/update", json!({}))), [("table.md", "conflict")]);

@@ -212,16 +212,9 @@ fn a_start_sweeps_old_temporary_files_and_no_link() {
     link(&home, ".dsh/S-M-C/.smc-link", "work");
     let names = [".smc-link", ".smc-old", ".smc-new"].map(|name| format!(".dsh/S-M-C/{name}"));
     names[1..].iter().for_each(|name| home.write(name, ""));
-    let mut touch = std::process::Command::new("touch");
-    assert!(
-        touch
-            .args(["-h", "-t", "200001010000"])
-            .args(&names[..2])
-            .current_dir(&home.env.home)
-            .status()
-            .unwrap()
-            .success()
-    );
+    let mut backdate =
+        crate::sys::testing::node("for (const path of process.argv.slice(1)) fs.lutimesSync(path, 1, 1)");
+    assert!(backdate.args(&names[..2]).current_dir(&home.env.home).status().unwrap().success());
     restart_with_store(&mut home, None);
     home.app.start();
     assert_eq!(names.map(|name| links::occupied(&home.path(&name))), [true, false, true]);

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::*;
 use crate::store::journal::tests::faults::{self, Fault};
-use crate::testing::seeded;
+use crate::testing::{seeded, stride};
 
 const SLUGS: &[&str] = &["tide", "flat", "weekly-report", "shared", "review", "local"];
 const OPERATIONS: &[&str] = &[
@@ -39,7 +39,7 @@ fn request(home: &Home, slug: &str) -> Value {
 }
 
 proptest! {
-    #![proptest_config(seeded(60))]
+    #![proptest_config(seeded(60 / stride() as u32))]
 
     #[test]
     fn any_sequence_of_operations_undone_restores_the_start(
@@ -85,7 +85,7 @@ fn every_operation_survives_a_denial_or_a_crash_at_every_write() {
                 request["cwd"].take();
             }
             let before = files(&home);
-            for write in 0.. {
+            for write in (0..).step_by(stride()) {
                 let (answer, reached) = faults::with(write, fault, || home.ask(operation, request.clone()));
                 if answer["ok"] == true {
                     assert!(answer["change"].is_string(), "{answer}");

@@ -155,7 +155,6 @@ fn ejecting_hands_every_server_back_and_a_takeover_finds_them_again() {
         patches[0]["insert"].as_array().unwrap().iter().map(|entry| &entry["disabled"]).collect();
     assert_eq!(json!(disabled), json!([{ yaml::EXPRESSION: "process.env.A === undefined" }, true, true, true]));
     assert!(home.active_servers().is_empty() && !home.path(FALLBACK).exists());
-    #[cfg(unix)]
     assert_eq!(crate::sys::modes::of(&fs_err::metadata(home.path(PATCH)).unwrap()), 0o600);
     assert_eq!(home.call("/eject", json!({}))["change"], Value::Null);
 

@@ -6,6 +6,8 @@ use super::faults::{self, Fault, SEPARATE_DEVICES};
 use super::world::{NOW, World};
 use crate::limits::KEPT_CHANGES;
 use crate::store::journal::Plan;
+use crate::sys::modes;
+use crate::sys::testing::kept;
 
 #[test]
 fn moved_and_copied_trees_keep_their_modes_and_what_their_links_reach() {
@@ -15,7 +17,9 @@ fn moved_and_copied_trees_keep_their_modes_and_what_their_links_reach() {
         world.run(&[&format!("{verb} home/a store/deep/er/a")]).unwrap();
         let tree = super::tree(&world.path("store/deep/er/a"));
         let entry = |path: &str| tree[std::path::Path::new(path)].clone();
-        assert_eq!((entry("bin").0, entry("bin/run").0), (0o550, 0o755));
+        if modes::ARE_KEPT {
+            assert_eq!((entry("bin").0, entry("bin/run").0), (0o550, 0o755));
+        }
         assert_eq!(entry("bin/inner").1, "-> ../text");
         assert_eq!(entry("outer").1, "-> ../../../../home/shared");
         assert_eq!(world.read("store/deep/er/a/outer"), "shared");
@@ -28,7 +32,7 @@ fn a_config_is_written_through_its_link_and_never_shown() {
     let mut plan = world.plan(&["write home/config hunter2"]);
     plan.set_field(&world.record("record.json"), &[], "token", Some(json!("hunter2")));
     world.apply(&plan).unwrap();
-    assert_eq!(world.tree()[std::path::Path::new("dotfiles/config")], (0o640, "hunter2".to_owned()));
+    assert_eq!(world.tree()[std::path::Path::new("dotfiles/config")], (kept(0o640), "hunter2".to_owned()));
     assert!(world.path("home/config").is_symlink());
     assert!(!json!([plan, world.journal.history().unwrap()]).to_string().contains("hunter2"));
 }

@@ -10,6 +10,7 @@ use super::faults::{self, Fault, SEPARATE_DEVICES};
 use super::world::World;
 use crate::error::Result;
 use crate::store::journal::{Change, Plan};
+use crate::testing::stride;
 
 fn every_step(world: &World) -> Plan {
     let mut plan = world.plan(&[
@@ -52,7 +53,7 @@ fn at_every_write(fault: Fault, recover: impl Fn(&World, usize)) {
         work(&world).unwrap();
         let new = world.tree();
         assert_ne!(old, new);
-        for write in 0.. {
+        for write in (0..).step_by(stride()) {
             world.reset();
             prepare(&world).unwrap();
             let (result, reached) = faults::with(write, fault, || work(&world));
@@ -122,7 +123,7 @@ fn any_step() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 400 / stride() as u32, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn undoing_any_sequence_restores_the_start(

@@ -6,7 +6,7 @@ mod interruptions;
 mod world;
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use crate::sys::{links, modes};
 
@@ -23,7 +23,7 @@ pub fn tree(root: &Path) -> Tree {
     let entries = super::disk::walk(root).map(Result::unwrap);
     let described = entries.map(|entry| {
         let contents = match links::target(entry.path()) {
-            Some(target) => format!("-> {}", target.display()),
+            Some(target) => format!("-> {}", target.display()).replace(MAIN_SEPARATOR, "/"),
             None => std::fs::read_to_string(entry.path()).unwrap_or_else(|_| "folder".to_owned()),
         };
         (

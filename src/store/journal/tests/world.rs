@@ -49,7 +49,7 @@ impl World {
     }
 
     pub fn path(&self, relative: &str) -> PathBuf {
-        self.root.path().join(relative)
+        self.root.path().join(relative).components().collect()
     }
 
     pub fn write(&self, relative: &str, text: &str) {

@@ -1,0 +1,46 @@
+//! What lets one test run on every system. Its programs are written for Node, the one interpreter that all of them have.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use super::modes;
+
+/// Node itself, because a version manager's shim needs variables that tests leave out.
+static NODE: LazyLock<String> = LazyLock::new(|| {
+    let output = Command::new("node").args(["--print", "process.execPath"]).output().expect("the tests need Node");
+    String::from_utf8(output.stdout).unwrap().trim().to_owned()
+});
+
+pub fn node(script: &str) -> Command {
+    let mut command = Command::new(&*NODE);
+    command.args(["--eval", script]);
+    command
+}
+
+/// The mode that a writable file has once it is given `mode`.
+pub fn kept(mode: u32) -> u32 {
+    if modes::ARE_KEPT { mode } else { 0o600 }
+}
+
+/// The file that holds the program which is typed as `path`.
+pub fn program_file(path: &Path) -> PathBuf {
+    if cfg!(windows) { path.with_extension("cmd") } else { path.to_owned() }
+}
+
+/// As npm installs one: a small launcher, and a script beside it.
+pub fn write_program(path: &Path, script: &str) {
+    let script_file = PathBuf::from(format!("{}.cjs", path.display()));
+    fs_err::create_dir_all(path.parent().unwrap()).unwrap();
+    fs_err::write(&script_file, script).unwrap();
+    let call = format!("\"{}\" \"{}\"", *NODE, script_file.display());
+    if cfg!(windows) {
+        return fs_err::write(program_file(path), format!("@{call} %*\r\n")).unwrap();
+    }
+    // Another process writes it, because a file that this one has open for writing cannot be run.
+    let launcher = format!("#!/bin/sh\nexec {call} \"$@\"\n");
+    assert!(
+        Command::new("sh").args(["-c", r#"printf %s "$0" >"$1""#, &launcher]).arg(path).status().unwrap().success()
+    );
+    modes::set(path, 0o755).unwrap();
+}
