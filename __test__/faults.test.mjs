@@ -5,7 +5,6 @@ import { readdirSync } from 'node:fs'
 import { createServer } from 'node:net'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { setTimeout as sleep } from 'node:timers/promises'
 import { reloading, startUsedHost } from './soak/growth.mjs'
 import { kills } from './soak/kills.mjs'
 import { canIsolate, outages } from './soak/outages.mjs'
@@ -55,8 +54,6 @@ test('Ctrl-C during a fetch leaves neither git nor its files', onOneHost, async 
   const command = startProcess(process.execPath, args, { env: { ...environmentOf(home), TMPDIR } })
   const [socket] = await once(silent, 'connection')
   t.after(() => socket.destroy())
-  // What ends git starts a moment after git does, which only a program is quick enough to get between.
-  await sleep(1000)
   await command.stop('SIGINT')
   await until(() => socket.resume().readableEnded, 'git to hang up')
   await until(() => readdirSync(TMPDIR).length === 0, 'its folder to go')

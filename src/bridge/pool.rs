@@ -17,8 +17,8 @@ use super::registry::Row;
 use super::settings::{Permission, limit};
 use super::{Bridge, blocking, launch, takeover};
 use crate::error::{Error, Result};
-use crate::sys::process::Process;
-use crate::sys::{inspect, watchdog};
+use crate::sys::inspect;
+use crate::sys::watchdog::Watchdog;
 
 /// A DSH whose bridge has just died keeps its locks while it saves.
 const LOCK_PATIENCE: Duration = Duration::from_secs(3);
@@ -32,7 +32,7 @@ pub struct Pool {
     shared: Mutex<HashMap<(PathBuf, Permission), Slot>>,
     /// Has a receiver for each process that has not exited.
     running: watch::Sender<()>,
-    watchdog: Mutex<Option<Process>>,
+    watchdog: Mutex<Option<Watchdog>>,
 }
 
 impl Bridge {
@@ -133,11 +133,11 @@ impl Bridge {
     }
 
     /// A bridge with no client lands what dead ones owe, and exits. So one is started when this one is killed.
-    fn start_watchdog(&self) -> Result<()> {
+    pub(super) fn start_watchdog(&self) -> Result<()> {
         let mut running = self.pool.watchdog.lock();
         if running.is_none() {
-            let script = launch::command_script(&self.env);
-            *running = watchdog::run_after_death(&[self.env.runtime.executable.clone(), script, "serve".into()])?;
+            let (node, script) = (&self.env.runtime.executable, launch::command_script(&self.env));
+            *running = Some(Watchdog::start(&[node.as_ref(), script.as_ref(), "serve".as_ref()])?);
         }
         Ok(())
     }

@@ -35,6 +35,8 @@ impl Bridge {
         }
         let sentinel = Sentinel::unfinished(id);
         self.runs.prepare(id)?;
+        // Before anything is owed, so that no death goes unseen.
+        self.start_watchdog().unwrap_or_else(super::report);
         self.presence.owe(&sentinel)?;
         let ((ended, outcome), (cancel, cancelled)) = (watch::channel(None), watch::channel(false));
         let run = Run { id: sentinel.run_id.clone(), outcome };

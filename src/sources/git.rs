@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::limits::{GIT_OUTPUT_BYTES, GIT_SECONDS, SOURCE_BYTES, SOURCE_ENTRIES};
 use crate::store::layout::Environment;
 use crate::sys::process::{self, Ending, Limits};
-use crate::sys::watchdog;
+use crate::sys::watchdog::Watchdog;
 
 const LIMITS: Limits = Limits { time: Duration::from_secs(GIT_SECONDS), output_bytes: GIT_OUTPUT_BYTES };
 /// Inside a git hook these name the user's own repository.
@@ -26,8 +26,8 @@ pub struct Checkout {
 /// Puts the commit's files in `files`, and git's own in `scratch`.
 pub fn check_out(env: &Environment, remote: &Remote, scratch: &Path, files: &Path) -> Result<Checkout> {
     // A fetch is the one wait in which people press Ctrl-C, and it may have brought much by then.
-    let _sweeper = watchdog::run_after_death(&["rm".into(), "-rf".into(), scratch.to_owned()])?;
-    let git = Git { env, url: &remote.url, scratch };
+    let watchdog = Watchdog::start(&["rm".as_ref(), "-rf".as_ref(), scratch.as_ref()])?;
+    let git = Git { env, url: &remote.url, scratch, watchdog };
     git.run(&["init", "--quiet", "--bare", "--template="])?;
     let (reference, folder) = match &remote.reference_and_folder {
         Some(both) => git.split(both).map(|(reference, folder)| (Some(reference), folder))?,
@@ -44,6 +44,7 @@ struct Git<'a> {
     env: &'a Environment,
     url: &'a str,
     scratch: &'a Path,
+    watchdog: Watchdog,
 }
 
 impl Git<'_> {
@@ -106,7 +107,7 @@ impl Git<'_> {
             command.args(["-c", setting]);
         }
         command.args(arguments);
-        let output = process::run(command, LIMITS).map_err(|error| match error.kind() {
+        let output = process::run_watched(command, LIMITS, &self.watchdog).map_err(|error| match error.kind() {
             ErrorKind::NotFound => Error::failed("no-git", "git is not on the PATH; install it, or use an archive"),
             _ => error.into(),
         })?;

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
-use super::watchdog;
+use super::watchdog::Watchdog;
 
 /// Of the scripts that this platform's shell runs.
 pub const SCRIPT_EXTENSION: &str = if cfg!(windows) { "ps1" } else { "sh" };
@@ -125,11 +125,20 @@ impl Output {
 }
 
 /// Runs `command` with stdin closed until it exits or passes a limit. An error means that it could not be started.
-pub fn run(mut command: Command, limits: Limits) -> io::Result<Output> {
+pub fn run(command: Command, limits: Limits) -> io::Result<Output> {
+    run_watched(command, limits, &Watchdog::start(&[]).unwrap_or_default())
+}
+
+/// The group is out of the terminal's reach, so without a watchdog a Ctrl-C would end us and leave it running.
+pub fn run_watched(mut command: Command, limits: Limits, watchdog: &Watchdog) -> io::Result<Output> {
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut process = spawn(command)?;
-    // The group is out of the terminal's reach, so a Ctrl-C would end us and leave it running.
-    let _watchdog = watchdog::run_after_death(&["kill", "-9", &format!("-{}", process.id())]);
+    watchdog.watch(&mut command)?;
+    let output = spawn(command).and_then(|process| collect(process, limits));
+    watchdog.forget();
+    output
+}
+
+fn collect(mut process: Process, limits: Limits) -> io::Result<Output> {
     let (sender, chunks) = mpsc::sync_channel(8);
     forward(process.take_stdout(), 0, sender.clone())?;
     forward(process.take_stderr(), 1, sender)?;
