@@ -24,6 +24,13 @@ function run(...args) {
   return String(stdout)
 }
 
+function git(repository, ...args) {
+  const settings = ['user.name=Test', 'user.email=test@example.com', 'core.longpaths=true'].flatMap((s) => ['-c', s])
+  const { status, stdout, stderr } = spawnSync('git', [...settings, ...args], { cwd: repository, env })
+  assert.equal(status, 0, String(stderr))
+  return String(stdout).trim()
+}
+
 /** As npm installs one: a script for Unix, and a batch file beside it. */
 function writeProgram(name, code) {
   const script = writeFile(join(programs, name), `#!/usr/bin/env node\n${code}`, { mode: 0o755 })
@@ -59,12 +66,23 @@ test('a skill with a long path is installed from git', () => {
   const deep = `${'references/'.repeat(25)}notes.md`
   writeSkill(repository, 'moon')
   writeFile(join(repository, 'moon', deep), 'one\ntwo\n')
-  const settings = ['user.name=Test', 'user.email=test@example.com', 'core.longpaths=true'].flatMap((s) => ['-c', s])
-  for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Moon']]) {
-    assert.equal(spawnSync('git', [...settings, ...args], { cwd: repository, env }).status, 0)
-  }
+  for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Moon']]) git(repository, ...args)
   run('add', String(pathToFileURL(repository)))
   assert.equal(readFileSync(join(skills, 'moon', deep), 'utf8'), 'one\ntwo\n')
+})
+
+test('an archive with links is installed without the privilege to make one', () => {
+  const repository = tempFolder('repository')
+  writeSkill(repository, 'stars')
+  writeFile(join(repository, 'AGENTS.md'), 'Look up.')
+  for (const args of [['init'], ['add', '.']]) git(repository, ...args)
+  for (const [link, target] of Object.entries({ 'CLAUDE.md': 'AGENTS.md', 'stars/notes.md': '../CLAUDE.md' })) {
+    const blob = git(repository, 'hash-object', '-w', writeFile(join(repository, 'target'), target))
+    git(repository, 'update-index', '--add', '--cacheinfo', `120000,${blob},${link}`)
+  }
+  git(repository, 'archive', '--output=stars.zip', git(repository, 'write-tree'))
+  run('add', join(repository, 'stars.zip'))
+  assert.equal(readFileSync(join(skills, 'stars/notes.md'), 'utf8'), 'Look up.')
 })
 
 test('a program that npm installed is found and probed', () => {

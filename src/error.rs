@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::sys::in_use;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Who can mend it. Decides the HTTP status and the command's exit code.
@@ -87,7 +89,13 @@ impl std::error::Error for Error {}
 /// Use `fs_err`, whose errors name the path.
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
+        if in_use::is_cause_of(&error) {
+            let remedy = "close the program, window or terminal that has it open, and try again";
+            return Self::failed("in-use", format!("{error}; {remedy}"));
+        }
         let code = match error.kind() {
+            io::ErrorKind::ResourceBusy => "in-use",
+            io::ErrorKind::InvalidFilename => "bad-file-name",
             io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => "denied",
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "disk-full",
             _ => "io",

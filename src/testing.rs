@@ -53,6 +53,10 @@ impl Home {
         self.app.library.suspect_everything();
     }
 
+    pub fn ignores_case(&self) -> bool {
+        self.path("WORK").exists()
+    }
+
     pub fn read(&self, relative: &str) -> String {
         fs_err::read_to_string(self.path(relative)).unwrap()
     }

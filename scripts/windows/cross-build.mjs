@@ -6,7 +6,16 @@ import { COMPILER, install, TOOLS } from './wine.mjs'
 function librarySource() {
   const version = outputOf('rustc', ['--version']).split(' ')[1]
   const rust = ensureFolder(join(TOOLS, `rust-${version}`), (folder) => {
-    install('micromamba', ['create', '-yq', '-p', join(folder, 'env'), '-c', 'conda-forge', '--no-deps', `rust-src=${version}`])
+    install('micromamba', [
+      'create',
+      '-yq',
+      '-p',
+      join(folder, 'env'),
+      '-c',
+      'conda-forge',
+      '--no-deps',
+      `rust-src=${version}`,
+    ])
   })
   return join(rust, 'env/lib/rustlib/src/rust/library')
 }

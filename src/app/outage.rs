@@ -44,7 +44,8 @@ impl App {
         let store = self.layout.store.to_string_lossy();
         let mut reported = self.reported.lock();
         reported.retain(|problem| {
-            !matches!(problem.code, "denied" | "disk-full" | "busy") || !problem.to_string().contains(&*store)
+            !matches!(problem.code, "denied" | "disk-full" | "busy" | "in-use")
+                || !problem.to_string().contains(&*store)
         });
     }
 }

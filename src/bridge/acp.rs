@@ -245,7 +245,7 @@ fn translate(update: acp::SessionUpdate) -> Option<Update> {
 async fn tail_of(stderr: ChildStderr, listener: Arc<impl Listener>) -> String {
     let (mut lines, mut tail) = (BufReader::new(stderr).split(b'\n'), VecDeque::new());
     while let Ok(Some(line)) = lines.next_segment().await {
-        let line = String::from_utf8_lossy(&line);
+        let line = process::text(&line);
         listener.stderr(&line);
         if !line.trim_start().starts_with("at ") {
             tail.push_back(format!("\n{line:.1000}"));

@@ -82,7 +82,7 @@ impl Bridge {
         if !output.succeeded() {
             return Err(Error::failed("no-dsh", "`dsh --version` fails; install DSH again, or set DSH_BIN"));
         }
-        Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+        Ok(process::text(&output.stdout).trim().to_owned())
     }
 
     pub(super) fn profile_folder(&self) -> PathBuf {

@@ -3,12 +3,13 @@
 use clap::builder::StyledStr;
 
 use crate::limits::SUBCOMMANDS;
+use crate::sys::process;
 
 const LINE_CHARS: usize = 200;
 
 /// Without colours and control characters.
 pub fn text(printed: &[u8]) -> String {
-    StyledStr::from(String::from_utf8_lossy(printed).into_owned()).to_string().replace('\r', "")
+    StyledStr::from(process::text(printed)).to_string().replace('\r', "")
 }
 
 /// Cut to fit a row.

@@ -16,6 +16,7 @@ use super::saved::Saved;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::sys::files::{self, Stamp};
+use crate::sys::names;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -191,6 +192,8 @@ impl Walk<'_> {
             return Ok(());
         }
         if !real.is_dir() {
+            // What has a reserved name seems not to be there.
+            names::check(path)?;
             if depth == 1 && is_markdown(path) {
                 self.read(path, &real, Kind::File, depth)?;
             }

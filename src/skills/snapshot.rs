@@ -14,6 +14,7 @@ use super::skill::{Group, Level, Skill, Source};
 use super::slug;
 use crate::INDEX_SKILL;
 use crate::error::Error;
+use crate::sys::spelling::PathMap;
 
 #[derive(Clone, Debug, Default)]
 pub struct Snapshot {
@@ -107,9 +108,9 @@ pub struct UserShelves<'a> {
 impl Snapshot {
     /// `off` holds the keys that the user switched off.
     pub fn of_user(shelves: &UserShelves, registry: &Registry, off: &BTreeSet<String>) -> Self {
-        let recorded: HashMap<&Path, &str> = registry.entries.iter().map(|row| (&*row.path, &*row.slug)).collect();
+        let recorded: PathMap<&str> = registry.entries.iter().map(|row| (&*row.path, &*row.slug)).collect();
         let recorded_slug = |found: &Found| {
-            let by_path = || recorded.get(&*found.entry).or_else(|| recorded.get(&*found.file())).copied();
+            let by_path = || recorded.get(&found.entry).or_else(|| recorded.get(&found.file())).copied();
             if recorded.is_empty() { None } else { by_path() }
         };
         let mut claims = Claims::default();

@@ -3,11 +3,10 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use foldhash::HashMap;
-
 use super::skill::{Group, Skill};
 use super::snapshot::Snapshot;
 use crate::store::marks::Marks;
+use crate::sys::spelling::{PathMap, same_path};
 
 /// A mark that stands under `from` belongs to the skill at `position`.
 struct Displaced {
@@ -19,9 +18,10 @@ impl Snapshot {
     /// An identical copy is no other skill, so it keeps the mark.
     fn displaced(&self, marks: &Marks) -> Vec<Displaced> {
         let is_anothers = |(key, place): &(&String, &PathBuf)| {
-            marks.off.contains(*key) && self.get(key).is_none_or(|now| now.has_place() && now.found.entry != **place)
+            marks.off.contains(*key)
+                && self.get(key).is_none_or(|now| now.has_place() && !same_path(&now.found.entry, place))
         };
-        let keys: HashMap<_, _> = marks.off_at.iter().filter(is_anothers).map(|(key, place)| (place, key)).collect();
+        let keys = PathMap::from_iter(marks.off_at.iter().filter(is_anothers).map(|(key, place)| (&**place, key)));
         if keys.is_empty() {
             return Vec::new();
         }

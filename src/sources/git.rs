@@ -5,8 +5,12 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
+use tempfile::TempDir;
+
 use super::address::Remote;
-use super::secrets;
+use super::stage::scratch_folder;
+use super::unpacked::Unpacked;
+use super::{archive, secrets};
 use crate::error::{Error, Result};
 use crate::limits::{GIT_OUTPUT_BYTES, GIT_SECONDS, SOURCE_BYTES, SOURCE_ENTRIES};
 use crate::store::layout::Environment;
@@ -21,12 +25,13 @@ pub struct Checkout {
     pub commit: String,
     pub reference: Option<String>,
     pub folder: String,
+    pub files: Unpacked,
 }
 
-/// Puts the commit's files in `files`, and git's own in `scratch`.
-pub fn check_out(env: &Environment, remote: &Remote, scratch: &Path, files: &Path) -> Result<Checkout> {
+pub fn check_out(env: &Environment, remote: &Remote) -> Result<Checkout> {
+    let scratch = scratch_folder()?;
     // A fetch is the one wait in which people press Ctrl-C, and it may have brought much by then.
-    let watchdog = Watchdog::start(&["rm".as_ref(), "-rf".as_ref(), scratch.as_ref()])?;
+    let watchdog = Watchdog::start(&["rm".as_ref(), "-rf".as_ref(), scratch.path().as_ref()])?;
     let git = Git { env, url: &remote.url, scratch, watchdog };
     git.run(&["init", "--quiet", "--bare", "--template="])?;
     let (reference, folder) = match &remote.reference_and_folder {
@@ -36,14 +41,14 @@ pub fn check_out(env: &Environment, remote: &Remote, scratch: &Path, files: &Pat
     let reference = remote.reference.clone().or(reference);
     let commit = git.fetch(reference.as_deref().unwrap_or("HEAD"))?;
     git.check_size(&commit)?;
-    git.run(&["--work-tree", &files.to_string_lossy(), "read-tree", "--reset", "-u", &commit])?;
-    Ok(Checkout { commit, reference, folder })
+    Ok(Checkout { files: git.files(&commit)?, commit, reference, folder })
 }
 
 struct Git<'a> {
     env: &'a Environment,
     url: &'a str,
-    scratch: &'a Path,
+    scratch: TempDir,
+    /// Comes last, so that it is called off only once the folder is gone.
     watchdog: Watchdog,
 }
 
@@ -88,9 +93,20 @@ impl Git<'_> {
         Ok(())
     }
 
+    /// By way of an archive, because a real checkout fails on any name in the commit that this system forbids.
+    fn files(&self, commit: &str) -> Result<Unpacked> {
+        let info = self.scratch.path().join("git/info");
+        fs_err::create_dir_all(&info)?;
+        // These would make the archive differ from a checkout.
+        fs_err::write(info.join("attributes"), "* -export-ignore -export-subst\n")?;
+        // That guard refuses those names too, although none is written.
+        self.run(&["-c", "core.protectNTFS=false", "archive", "--format=tar", "--output=commit.tar", commit])?;
+        archive::unpack(fs_err::File::open(self.scratch.path().join("commit.tar"))?)
+    }
+
     fn run(&self, arguments: &[&str]) -> Result<String> {
         let mut command = Command::new("git");
-        command.envs(&self.env.vars).env("GIT_DIR", self.scratch.join("git")).current_dir(self.scratch);
+        command.envs(&self.env.vars).env("GIT_DIR", self.scratch.path().join("git")).current_dir(&self.scratch);
         for variable in REPOSITORY_VARIABLES {
             command.env_remove(variable);
         }
@@ -113,7 +129,7 @@ impl Git<'_> {
         })?;
         let cause = match output.ending {
             _ if output.succeeded() => return Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned()),
-            Ending::Exited(_) => String::from_utf8_lossy(&output.stderr).trim().chars().take(2000).collect(),
+            Ending::Exited(_) => process::text(&output.stderr).trim().chars().take(2000).collect(),
             Ending::TimedOut => format!("git did not finish in {GIT_SECONDS} seconds"),
             Ending::TooMuchOutput => "git printed too much".to_owned(),
         };

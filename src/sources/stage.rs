@@ -1,19 +1,20 @@
 //! Brings a source to where its files can be read, and finds the skills among them.
 
 use std::io::{Cursor, Read, Seek};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use super::address::Address;
-use super::tree::{self, Tree};
+use super::tree::{self, SKILL_FILE, Tree};
+use super::unpacked::{Entry, Unpacked, joined};
 use super::{archive, git, secrets};
 use crate::error::{Error, Result};
 use crate::limits::{SKILL_FILE_BYTES, SOURCE_ENTRIES};
 use crate::store::layout::Environment;
-use crate::sys::modes;
+use crate::sys::{files, modes};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -43,29 +44,28 @@ pub struct Staged {
     pub origin: Origin,
     /// A git URL with its credentials.
     pub url: Option<String>,
-    pub root: PathBuf,
-    _scratch: Option<TempDir>,
+    files: Files,
+}
+
+enum Files {
+    /// The real path of a folder of the user's. It often holds links to skills, so they are followed.
+    Folder(PathBuf),
+    Unpacked(Unpacked),
 }
 
 impl Staged {
     pub fn fetch(env: &Environment, address: &Address) -> Result<Self> {
         match address {
             Address::Git(remote) => {
-                let mut staged = Self::empty(Kind::Git, secrets::redact(&remote.url))?;
-                let scratch = staged.root.parent().unwrap_or(&staged.root);
-                let git::Checkout { commit, reference, folder } = git::check_out(env, remote, scratch, &staged.root)?;
-                staged.origin = Origin { commit: Some(commit), reference, ..staged.origin };
-                staged.url = Some(remote.url.clone());
-                staged.narrowed(&folder)
+                let git::Checkout { commit, reference, folder, files } = git::check_out(env, remote)?;
+                let origin = Origin::new(Kind::Git, secrets::redact(&remote.url));
+                let origin = Origin { commit: Some(commit), reference, ..origin };
+                Self { origin, url: Some(remote.url.clone()), files: Files::Unpacked(files) }.narrowed(&folder)
             }
             Address::Folder(path) => {
                 let origin = Origin::new(Kind::Folder, path.to_string_lossy().into_owned());
-                Ok(Self {
-                    origin,
-                    url: None,
-                    root: dunce::simplified(&fs_err::canonicalize(path)?).to_owned(),
-                    _scratch: None,
-                })
+                let real = dunce::simplified(&fs_err::canonicalize(path)?).to_owned();
+                Ok(Self { origin, url: None, files: Files::Folder(real) })
             }
             Address::File(path) if fs_err::metadata(path)?.is_file() => {
                 Self::unpack(Kind::File, &path.to_string_lossy(), fs_err::File::open(path)?)
@@ -79,40 +79,46 @@ impl Staged {
     }
 
     fn unpack(kind: Kind, name: &str, file: impl Read + Seek) -> Result<Self> {
-        let staged = Self::empty(kind, name.to_owned())?;
-        if name.to_lowercase().ends_with(".md") {
-            let mut copy = tree::create_file(&staged.root.join("SKILL.md"), false)?;
-            if std::io::copy(&mut file.take(SKILL_FILE_BYTES + 1), &mut copy)? > SKILL_FILE_BYTES {
-                let message = format!("the file has more than {SKILL_FILE_BYTES} bytes");
-                return Err(Error::invalid("too-large", message).at(name));
-            }
-        } else {
-            archive::unpack(file, &staged.root).map_err(|error| error.at(name))?;
-        }
-        Ok(staged)
+        let files = if name.to_lowercase().ends_with(".md") { lone_skill(file) } else { archive::unpack(file) };
+        let files = Files::Unpacked(files.map_err(|error| error.at(name))?);
+        Ok(Self { origin: Origin::new(kind, name.to_owned()), url: None, files })
     }
 
-    fn empty(kind: Kind, location: String) -> Result<Self> {
-        let scratch = scratch_folder()?;
-        let root = dunce::canonicalize(scratch.path())?.join("files");
-        fs_err::create_dir(&root)?;
-        Ok(Self { origin: Origin::new(kind, location), url: None, root, _scratch: Some(scratch) })
+    /// The real path of a source that is a folder.
+    pub fn real_folder(&self) -> Option<&Path> {
+        if let Files::Folder(root) = &self.files { Some(root) } else { None }
     }
 
     /// Looks no further than this subfolder.
     pub fn narrowed(mut self, folder: &str) -> Result<Self> {
-        let path = self.path_of(&self.origin.folder)?.join(tree::inside(folder)?);
-        self.origin.folder = tree::name_within(&self.root, &path);
-        self.path_of(&self.origin.folder)?;
+        let path = tree::inside(&self.origin.folder)?.join(tree::inside(folder)?);
+        self.origin.folder = tree::name_within(Path::new(""), &path);
+        let is_there = match &self.files {
+            Files::Folder(root) => root.join(path).is_dir(),
+            Files::Unpacked(files) => files.is_folder(&self.origin.folder),
+        };
+        if !is_there {
+            let place = self.label(&self.origin.folder);
+            return Err(Error::not_found("unknown-folder", "the source has no such folder").at(place));
+        }
         Ok(self)
     }
 
     /// The folders with a SKILL.md, the shallowest first. Hidden ones count: repositories keep skills in them.
     pub fn skill_folders(&self) -> Result<Vec<String>> {
-        let walk = walkdir::WalkDir::new(self.path_of(&self.origin.folder)?).follow_links(self.trusts_links());
+        let mut folders = match &self.files {
+            Files::Folder(root) => self.skill_folders_on_disk(root)?,
+            Files::Unpacked(files) => files.skill_folders(&self.origin.folder),
+        };
+        folders.sort_by_cached_key(|folder| (folder.starts_with('.'), folder.matches('/').count(), folder.clone()));
+        Ok(folders)
+    }
+
+    fn skill_folders_on_disk(&self, root: &Path) -> Result<Vec<String>> {
+        let walk = walkdir::WalkDir::new(root.join(tree::inside(&self.origin.folder)?)).follow_links(true);
         let mut walk = walk.into_iter().filter_entry(|entry| {
-            let name = entry.file_name().to_string_lossy();
-            entry.depth() == 0 || (entry.file_type().is_dir() && !tree::is_litter(&name) && name != "node_modules")
+            entry.depth() == 0
+                || (entry.file_type().is_dir() && tree::may_hold_skills(&entry.file_name().to_string_lossy()))
         });
         let (mut folders, mut seen) = (Vec::new(), 0);
         while let Some(entry) = walk.next() {
@@ -121,21 +127,48 @@ impl Staged {
                 let message = format!("it has more than {SOURCE_ENTRIES} folders; name a subfolder");
                 return Err(Error::invalid("too-large", message).at(&self.origin.location));
             }
-            if let Some(entry) = entry.ok().filter(|entry| entry.path().join("SKILL.md").is_file()) {
-                folders.push(tree::name_within(&self.root, entry.path()));
+            if let Some(entry) = entry.ok().filter(|entry| entry.path().join(SKILL_FILE).is_file()) {
+                folders.push(tree::name_within(root, entry.path()));
                 walk.skip_current_dir();
             }
         }
-        folders.sort_by_cached_key(|folder| (folder.starts_with('.'), folder.matches('/').count(), folder.clone()));
         Ok(folders)
     }
 
     pub fn has_skill(&self, folder: &str) -> bool {
-        self.path_of(folder).is_ok_and(|path| path.join("SKILL.md").is_file())
+        match &self.files {
+            Files::Folder(root) => tree::inside(folder).is_ok_and(|path| root.join(path).join(SKILL_FILE).is_file()),
+            Files::Unpacked(files) => files.file(&joined(folder, SKILL_FILE)).is_some(),
+        }
+    }
+
+    /// The text of a skill's SKILL.md. A link out of the source is refused before any of what it leads to is shown.
+    pub fn skill_text(&self, folder: &str) -> Result<String> {
+        let label = self.label(&joined(folder, SKILL_FILE));
+        let text = match &self.files {
+            Files::Folder(root) => {
+                let file = root.join(tree::inside(folder)?).join(SKILL_FILE);
+                if file.is_symlink() {
+                    self.tree(folder)?;
+                }
+                files::read_text(&file, SKILL_FILE_BYTES)
+            }
+            Files::Unpacked(unpacked) => {
+                let no_file = || Error::invalid("bad-link", "this link leads to no file of the source").at(&label);
+                let contents = unpacked.file(&joined(folder, SKILL_FILE)).ok_or_else(no_file)?;
+                files::check_size(label.as_ref(), contents.size, SKILL_FILE_BYTES)?;
+                files::text_of(label.as_ref(), &unpacked.read(contents)?.bytes)
+            }
+        };
+        text.map_err(|error| error.at(label))
     }
 
     pub fn tree(&self, folder: &str) -> Result<Tree> {
-        Tree::read(&self.path_of(folder)?, &self.root).map_err(|error| error.at(self.label(folder)))
+        let tree = match &self.files {
+            Files::Folder(root) => Tree::read(&root.join(tree::inside(folder)?), root),
+            Files::Unpacked(files) => files.tree(folder),
+        };
+        tree.map_err(|error| error.at(self.label(folder)))
     }
 
     /// A place in the source, for messages.
@@ -149,19 +182,17 @@ impl Staged {
         let name = label.rsplit(['/', '\\', ':']).next().unwrap_or_default();
         name.split('.').find(|part| !part.is_empty()).unwrap_or(name).to_owned()
     }
+}
 
-    fn path_of(&self, folder: &str) -> Result<PathBuf> {
-        let path = self.root.join(tree::inside(folder)?);
-        match dunce::canonicalize(&path) {
-            Ok(real) if real.is_dir() && (self.trusts_links() || real.starts_with(&self.root)) => Ok(path),
-            _ => Err(Error::not_found("unknown-folder", "the source has no such folder").at(self.label(folder))),
-        }
+/// A source that is one Markdown file.
+fn lone_skill(file: impl Read) -> Result<Unpacked> {
+    let mut files = Unpacked::new()?;
+    let contents = files.keep(file.take(SKILL_FILE_BYTES + 1), false)?;
+    if contents.size > SKILL_FILE_BYTES {
+        return Err(Error::invalid("too-large", format!("the file has more than {SKILL_FILE_BYTES} bytes")));
     }
-
-    /// A folder of the user's often holds links to skills. In what was fetched, a link could lead anywhere.
-    fn trusts_links(&self) -> bool {
-        self.origin.kind == Kind::Folder
-    }
+    files.insert(&[SKILL_FILE], Entry::File(contents));
+    Ok(files)
 }
 
 impl Origin {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use crate::sys::{links, names};
+use crate::sys::{links, names, spelling};
 
 pub const DEFAULT_STORE_NAME: &str = "S-M-C";
 /// Set for a DSH that the bridge starts. It moves no store, and starts no server of the user's in the workspace.
@@ -26,10 +26,11 @@ pub struct Environment {
 
 impl Environment {
     /// A path as a user types it: `~` is the home folder, and a relative path starts at the working directory.
+    /// It gets the disk's spelling, so that one folder has one name in our records.
     pub fn resolve(&self, typed: &str) -> PathBuf {
         let path = Path::new(typed);
         let full = path.strip_prefix("~").map_or_else(|_| self.cwd.join(path), |rest| self.home.join(rest));
-        full.components().collect()
+        spelling::on_disk(&full)
     }
 
     /// The folder that a variable names, unless it is blank.
@@ -48,8 +49,8 @@ pub struct Layout {
 impl Layout {
     /// With the store that `DSH_STORE_ROOT` names, or else the one that DSH last used.
     pub fn new(env: &Environment) -> Self {
-        let dsh_home = env.folder("DSH_HOME").unwrap_or_else(|| env.home.join(".dsh"));
-        let agents_home = env.folder("DSH_AGENTS_HOME").unwrap_or_else(|| env.home.join(".agents"));
+        let dsh_home = env.folder("DSH_HOME").unwrap_or_else(|| env.resolve("~/.dsh"));
+        let agents_home = env.folder("DSH_AGENTS_HOME").unwrap_or_else(|| env.resolve("~/.agents"));
         let layout = Self { dsh_home, agents_home, store: PathBuf::new() };
         Self { store: env.folder("DSH_STORE_ROOT").unwrap_or_else(|| layout.last_store()), ..layout }
     }
@@ -61,7 +62,9 @@ impl Layout {
 
     /// The store that DSH last used.
     pub fn last_store(&self) -> PathBuf {
-        links::target(&self.store_pointer()).unwrap_or_else(|| self.dsh_home.join(DEFAULT_STORE_NAME))
+        spelling::on_disk(
+            &links::target(&self.store_pointer()).unwrap_or_else(|| self.dsh_home.join(DEFAULT_STORE_NAME)),
+        )
     }
 
     /// Whether the store is there, or is known to have been.

@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use super::{modes, names};
+use super::{in_use, modes, names};
 use crate::error::{Error, Result};
 
 /// Differs whenever the file was written or replaced.
@@ -43,13 +43,24 @@ pub fn read_text(path: &Path, limit: u64) -> Result<String> {
     if !metadata.is_file() {
         return Err(Error::conflict("not-a-file", "this is not a regular file").at(path));
     }
-    if metadata.len() > limit {
-        let message = format!("the file has {} bytes, and the limit is {limit}", metadata.len());
-        return Err(Error::conflict("too-large", message).at(path));
-    }
+    check_size(path, metadata.len(), limit)?;
     let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
     fs_err::File::open(path)?.take(limit).read_to_end(&mut bytes)?;
-    match encoding_rs::UTF_8.decode(&bytes) {
+    text_of(path, &bytes)
+}
+
+pub fn check_size(path: &Path, size: u64, limit: u64) -> Result<()> {
+    if size > limit {
+        return Err(
+            Error::conflict("too-large", format!("the file has {size} bytes, and the limit is {limit}")).at(path)
+        );
+    }
+    Ok(())
+}
+
+/// As `read_text`, for a file that is read already.
+pub fn text_of(path: &Path, bytes: &[u8]) -> Result<String> {
+    match encoding_rs::UTF_8.decode(bytes) {
         (text, _, false) => Ok(text.into_owned()),
         (text, _, true) => {
             let line = text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)).unwrap_or(0) + 1;
@@ -122,19 +133,19 @@ pub fn mark_written(file: &std::fs::File) {
 
 /// Windows refuses a rename while a virus scanner or an indexer holds the file, so there it is retried.
 pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
-    const SHARING_VIOLATION: i32 = 32;
-    names::check_new(to)?;
-    let retries = if cfg!(windows) { 8 } else { 0 };
-    for attempt in 0..retries {
-        match std::fs::rename(from, to) {
-            Ok(()) => return Ok(()),
-            Err(e) if e.kind() == io::ErrorKind::PermissionDenied || e.raw_os_error() == Some(SHARING_VIOLATION) => {
-                std::thread::sleep(Duration::from_millis(5 << attempt));
+    const RETRIES: u32 = 8;
+    names::check(to)?;
+    let mut attempt = 0;
+    loop {
+        match fs_err::rename(from, to) {
+            Err(error) if in_use::may_be_cause_of(&error) && attempt == RETRIES => {
+                return Err(in_use::find([from, to]).unwrap_or(error));
             }
-            Err(_) => break,
+            Err(error) if in_use::may_be_cause_of(&error) => std::thread::sleep(Duration::from_millis(5 << attempt)),
+            renamed => return renamed,
         }
+        attempt += 1;
     }
-    fs_err::rename(from, to)
 }
 
 #[cfg(test)]

@@ -49,6 +49,7 @@ mod tests {
     use super::*;
 
     #[test]
+    #[cfg_attr(windows, ignore = "Wine does not tell another process's command line")]
     fn kills_only_the_very_process_with_the_very_arguments() {
         let mut command = crate::sys::testing::node("console.log(); process.stdin.resume()");
         command.arg("ours").stdin(Stdio::piped()).stdout(Stdio::piped());

@@ -3,6 +3,8 @@
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
+use super::spelling::same_path;
+
 /// Fails if anything is at `link`.
 #[cfg(unix)]
 pub fn create(link: &Path, target: &Path) -> io::Result<()> {
@@ -16,7 +18,7 @@ pub fn create(link: &Path, target: &Path) -> io::Result<()> {
     use std::path::Prefix::{Disk, VerbatimDisk};
     const PRIVILEGE_NOT_HELD: i32 = 1314;
 
-    super::names::check_new(link)?;
+    super::names::check(link)?;
     // Windows follows no link whose target has a `/` in it.
     let target: PathBuf = target.components().collect();
     let is_local = match target.components().next() {
@@ -55,14 +57,6 @@ pub fn target(link: &Path) -> Option<PathBuf> {
 
 pub fn points_to(link: &Path, expected: &Path) -> bool {
     target(link).is_some_and(|target| same_path(&target, expected))
-}
-
-/// Compares the spelling. On Windows that is without case, and without the prefix that long and network paths get.
-pub fn same_path(a: &Path, b: &Path) -> bool {
-    let folded = |path: &Path| {
-        PathBuf::from(path.to_string_lossy().to_lowercase().replace(r"\\?\unc\", r"\\").replace(r"\\?\", ""))
-    };
-    a == b || (cfg!(windows) && folded(a) == folded(b))
 }
 
 /// Whether anything is there, a dangling link included.
@@ -118,12 +112,5 @@ mod tests {
         assert!(link.is_symlink() && points_to(&link, &folder) && link.join("inside").is_dir());
         remove(&link).unwrap();
         assert!(!occupied(&link) && folder.join("inside").is_dir());
-    }
-
-    #[test]
-    fn only_windows_has_several_spellings_of_a_path() {
-        for (a, b) in [(r"C:\Me\x", "c:/me/X"), (r"\\?\C:\x", r"C:\x"), (r"\\?\UNC\nas\me\x", r"\\nas\me\x")] {
-            assert_eq!(same_path(a.as_ref(), b.as_ref()), cfg!(windows), "{a}");
-        }
     }
 }

@@ -41,7 +41,7 @@ pub fn create_dir(path: &Path, mode: Option<u32>) -> io::Result<()> {
 }
 
 pub(super) fn build_dir(path: &Path, _mode: u32, with_parents: bool) -> io::Result<()> {
-    names::check_new(path)?;
+    names::check(path)?;
     let mut builder = std::fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, _mode);
@@ -51,7 +51,7 @@ pub(super) fn build_dir(path: &Path, _mode: u32, with_parents: bool) -> io::Resu
 
 /// A new file that only the owner can read.
 pub fn create_private_file(path: &Path) -> io::Result<fs_err::File> {
-    names::check_new(path)?;
+    names::check(path)?;
     private_options().create_new(true).open(path)
 }
 

@@ -2,18 +2,25 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
+use std::fmt::Display;
 use std::io;
 use std::path::{Path, PathBuf};
 
-/// Refuses to make a file that Windows would put elsewhere: `nul` is a device, `a.` is `a`, and `a:b` hides in `a`.
-pub fn check_new(path: &Path) -> io::Result<()> {
-    let Some(name) = path.file_name().filter(|_| cfg!(windows)) else { return Ok(()) };
+/// Whether a file can have this name. On Windows `nul` is a device, `a.` is `a`, and `a:b` hides in `a`.
+pub fn is_allowed(name: &OsStr) -> bool {
+    let is_forbidden = |byte: &u8| *byte < b' ' || br#"<>:"/\|?*"#.contains(byte);
     // Which names are devices depends on the version of Windows, so it is asked.
-    if name.as_encoded_bytes().contains(&b':') || std::path::absolute(path)?.file_name() != Some(name) {
-        let message = format!("cannot create {}: Windows does not allow this name", path.display());
-        return Err(io::Error::new(io::ErrorKind::InvalidFilename, message));
-    }
-    Ok(())
+    let is_kept = || std::path::absolute(Path::new(r"C:\").join(name)).is_ok_and(|path| path.file_name() == Some(name));
+    !cfg!(windows) || (!name.as_encoded_bytes().iter().any(is_forbidden) && is_kept())
+}
+
+/// Refuses a path whose last name is not allowed.
+pub fn check(path: &Path) -> io::Result<()> {
+    if path.file_name().is_none_or(is_allowed) { Ok(()) } else { Err(forbidden(path.display())) }
+}
+
+pub fn forbidden(name: impl Display) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidFilename, format!("Windows does not allow the name of {name}; rename it"))
 }
 
 /// In any case on Windows, where the PATH is usually `Path`.
@@ -43,8 +50,8 @@ mod tests {
 
     #[test]
     fn only_windows_refuses_its_special_names() {
-        let is_refused = |name| check_new(&std::env::temp_dir().join(name)).is_err();
-        assert_eq!(["nul", "notes.", "notes ", "notes:hidden"].map(is_refused), [cfg!(windows); 4]);
+        let is_refused = |name| check(&std::env::temp_dir().join(name)).is_err();
+        assert_eq!(["nul", "notes.", "notes ", "notes:hidden", "what?", "a\tb"].map(is_refused), [cfg!(windows); 6]);
         assert_eq!(["null", ".notes", "周报 v2.md"].map(is_refused), [false; 3]);
     }
 

@@ -124,6 +124,14 @@ impl Output {
     }
 }
 
+/// What a program printed, as text. On Windows that may be UTF-8, as from Node and git, or in the system's code page.
+pub fn text(printed: &[u8]) -> String {
+    #[cfg(windows)]
+    return auto_encoder::auto_encode_bytes(printed);
+    #[cfg(unix)]
+    String::from_utf8_lossy(printed).into_owned()
+}
+
 /// Runs `command` with stdin closed until it exits or passes a limit. An error means that it could not be started.
 pub fn run(command: Command, limits: Limits) -> io::Result<Output> {
     run_watched(command, limits, &Watchdog::start(&[]).unwrap_or_default())

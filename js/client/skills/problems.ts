@@ -58,6 +58,11 @@ explainProblems({
   'bad-archive': ['The archive is damaged.', '压缩包已损坏。'],
   'unsafe-archive': ['The archive is not safe to unpack.', '该压缩包无法安全解压。'],
   'escaping-path': ['A path in it leads outside.', '其中有路径指向外部。'],
+  'bad-link': ['A link in it leads outside, or nowhere.', '其中有链接指向外部，或已失效。'],
+  'name-clash': [
+    'Two of its files have names that this disk takes for one. Rename one in the source.',
+    '其中两个文件的名称在此磁盘上被视为相同，请在来源中重命名其一。',
+  ],
   'source-changed': ['The source has changed. Look at it again.', '来源已有变化，请重新查看。'],
   'already-installed': ['It is already installed.', '它已经安装过了。'],
   'lfs-pointer': ['A file kept in Git LFS was not fetched.', '存放在 Git LFS 中的文件没有下载。'],

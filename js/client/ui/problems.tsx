@@ -39,6 +39,8 @@ explainProblems({
   io: ['A file could not be read or written.', '无法读写文件。'],
   denied: ['The system denied access to a file.', '系统拒绝访问文件。'],
   'disk-full': ['The disk is full.', '磁盘已满。'],
+  'in-use': ['Another program has a file open. Close it and try again.', '文件正被另一个程序占用，请关闭后重试。'],
+  'bad-file-name': ['This system does not allow a name. Rename it.', '本系统不允许使用其中某个名称，请重命名。'],
   busy: ['Another program is changing the library. Try again.', '另一个程序正在修改技能库，请重试。'],
   'bad-request': ['Something in the request is missing or wrong.', '请求的内容缺失或有误。'],
   'bad-name': ['That name cannot be used.', '不能使用这个名称。'],

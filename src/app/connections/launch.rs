@@ -14,6 +14,7 @@ use crate::error::Result;
 use crate::mcp::Transport;
 use crate::runtime::{self, RUN_AS_NODE};
 use crate::sys::launcher::{ORDER_VARIABLE, TAIL_BYTES};
+use crate::sys::process;
 
 const STDERR_LINES: usize = 20;
 
@@ -83,7 +84,8 @@ impl Started {
 
     fn stderr(&self) -> Option<String> {
         let bytes = std::fs::read(self.log.as_ref()?).ok()?;
-        let text = self.scrub(&String::from_utf8_lossy(&bytes));
+        // Line by line, because a batch file and the program that it starts need not print in one encoding.
+        let text = self.scrub(&String::from_iter(bytes.split_inclusive(|byte| *byte == b'\n').map(process::text)));
         // A full log starts in the middle of a line, and perhaps of a secret.
         let lines: Vec<&str> = text.lines().skip(usize::from(bytes.len() >= TAIL_BYTES)).collect();
         Some(lines[lines.len().saturating_sub(STDERR_LINES)..].join("\n")).filter(|tail| !tail.trim().is_empty())
@@ -111,6 +113,7 @@ fn scrub_schema(secrets: &[String], schema: &mut Value) {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::sys::testing::COMPLAINTS;
     use crate::testing::Home;
 
     #[test]
@@ -134,6 +137,16 @@ mod tests {
         home.env.runtime.kind = runtime::Kind::SingleFile;
         home.restart();
         assert_eq!(command(&home), "server");
+    }
+
+    #[test]
+    #[cfg_attr(unix, ignore = "only Windows has code pages")]
+    fn each_line_of_a_servers_stderr_is_read_in_its_code_page() {
+        let definition = serde_json::from_value(json!({ "name": "a", "command": "x" })).unwrap();
+        let (_, started) = Started::prepare(&Home::new().app, &Target::trial(definition, None)).unwrap();
+        let lines = COMPLAINTS.map(|(encoding, said)| encoding.encode(said).0);
+        fs_err::write(started.log.as_ref().unwrap(), lines.join(&b"\r\n"[..])).unwrap();
+        assert_eq!(started.health(Status::Failed, None).stderr.unwrap(), COMPLAINTS.map(|(_, said)| said).join("\n"));
     }
 
     #[test]

@@ -16,6 +16,7 @@ use crate::skills::slug;
 use crate::sources::stage::{Origin, Staged};
 use crate::sources::tree::Tree;
 use crate::store::journal::Step;
+use crate::sys::names;
 
 /// Recognises the skills that the library has already.
 pub struct Known {
@@ -90,6 +91,8 @@ impl Installer<'_> {
 /// Stores a new skill, links it, and has it join the default. The caller records the row.
 pub fn place(draft: &mut Draft, slug: &str, name: &str, tree: &Tree, scratch: &Path) -> Result<(Item, IndexRow)> {
     let (files, copy) = (scratch.join(slug), draft.app.layout.stored_skills().join(slug));
+    names::check(&copy)?;
+    tree.check_names(&copy)?;
     tree.write(&files)?;
     draft.plan.push(Step::Copy { from: files, to: copy.clone() });
     draft.put_link(slug, &draft.app.layout.user_skills().join(slug), &copy)?;

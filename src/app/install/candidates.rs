@@ -7,11 +7,9 @@ use rayon::prelude::*;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::error::{Error, Result};
-use crate::limits;
 use crate::skills::manifest::Manifest;
 use crate::skills::slug;
 use crate::sources::stage::Staged;
-use crate::sys::files;
 
 const NAMES_IN_A_MESSAGE: usize = 30;
 
@@ -90,12 +88,7 @@ impl Candidates {
 impl Candidate {
     pub fn read(staged: &Staged, folder: String) -> Result<Self> {
         let label = format!("{}/SKILL.md", staged.label(&folder));
-        let file = staged.root.join(&folder).join("SKILL.md");
-        if file.is_symlink() {
-            // Refuses a link out of the source before any of what it leads to is shown.
-            staged.tree(&folder)?;
-        }
-        let text = files::read_text(&file, limits::SKILL_FILE_BYTES).map_err(|error| error.at(&label))?;
+        let text = staged.skill_text(&folder)?;
         let mut manifest = Manifest::parse(&text, &staged.fallback_name(&folder)).map_err(|error| error.at(&label))?;
         manifest.notes.iter_mut().for_each(|note| note.path = Some(label.clone().into()));
         Ok(Self { folder, manifest })

@@ -4,6 +4,7 @@ pub mod add;
 pub mod candidates;
 pub mod create;
 pub mod installed;
+mod place;
 #[cfg(test)]
 mod tests;
 pub mod update;
@@ -20,10 +21,10 @@ impl App {
     /// Runs without the store's lock, because a fetch may take minutes.
     pub fn stage(&self, address: &Address) -> Result<Staged> {
         let staged = Staged::fetch(&self.env, address)?;
-        if let Address::Folder(path) = address {
+        if let (Address::Folder(path), Some(source)) = (address, staged.real_folder()) {
             for destination in [self.layout.store.clone(), self.layout.user_skills()] {
                 let real = dunce::canonicalize(&destination).unwrap_or_else(|_| links::real_place(&destination));
-                if real.starts_with(&staged.root) || staged.root.starts_with(&real) {
+                if real.starts_with(source) || source.starts_with(&real) {
                     return Err(refusal::overlap(path, &destination));
                 }
             }

@@ -12,17 +12,17 @@ use serde_json::json;
 
 use super::candidates::{Candidate, Candidates};
 use super::installed::{Installed, Original};
+use super::place::{Place, Removals};
 use crate::app::App;
 use crate::app::manage::draft::Draft;
 use crate::app::manage::outcome::{Item, Verb};
 use crate::app::manage::remove::Note;
 use crate::error::{Error, Result};
-use crate::limits::SKILL_BYTES;
 use crate::sources::merge::{self, Merge};
 use crate::sources::stage::{Origin, Staged};
-use crate::sources::tree::File;
+use crate::sources::tree::{self, File};
 use crate::store::journal::Step;
-use crate::sys::{links, modes};
+use crate::sys::modes;
 
 const FETCHES_AT_ONCE: usize = 6;
 
@@ -106,12 +106,13 @@ impl Updater<'_> {
         let candidate = self.locate()?;
         let (base, theirs) = (self.skill.original(draft.store).tree, self.staged.tree(&candidate.folder)?);
         let folder = draft.app.layout.stored_skills().join(&row.slug);
-        let (mut files, mut next_base, mut leaving) = (Vec::new(), theirs.clone(), BTreeSet::new());
-        // Removals come first, because a file may give way to a folder of its name, or a folder to a file.
+        theirs.check_names(&folder)?;
+        let (mut files, mut next_base, mut removals) = (Vec::new(), theirs.clone(), Removals::default());
+        // Removals come first, because a name may pass from a file to a folder or back, or change its spelling.
         let removed = base.0.keys().filter(|name| !theirs.0.contains_key(*name));
         for name in removed.chain(theirs.0.keys()).filter(|name| base.0.get(*name) != theirs.0.get(*name)) {
             let (old, new) = (base.0.get(name), theirs.0.get(name));
-            let place = Place::look(&folder, name, &leaving)?;
+            let (path, place) = Place::look(&folder, name, &removals)?;
             let merged = match &place {
                 Place::Blocked => Merge::Conflict(None),
                 place => merge::merge(old, place.file(), new),
@@ -128,10 +129,13 @@ impl Updater<'_> {
                 (Merge::Conflict(marked), _) => (taking(&place, new), marked, Some(new.cloned())),
                 (Merge::Take(file), _) => (taking(&place, new), None, Some(file)),
             };
+            if new.is_none() {
+                let fate = if wanted.is_some() { &mut removals.leaving } else { &mut removals.staying };
+                fate.insert(path.clone());
+            }
             if let Some(wanted) = wanted {
-                leaving.extend(wanted.is_none().then(|| folder.join(name)));
                 let loses_edits = change != FileChange::Merged && place.file() != old;
-                self.replace(draft, name, place.file(), wanted, loses_edits)?;
+                self.replace(draft, path, place.file(), wanted, loses_edits)?;
             }
             files.push(FileUpdate { path: name.clone(), change, diff: merge::difference(old, new), conflict });
         }
@@ -162,14 +166,14 @@ impl Updater<'_> {
     fn replace(
         &self,
         draft: &mut Draft,
-        name: &str,
+        path: PathBuf,
         mine: Option<&File>,
         new: Option<File>,
         is_edited: bool,
     ) -> Result<()> {
         let slug = &self.skill.row.slug;
         let folder = draft.app.layout.stored_skills().join(slug);
-        let path = folder.join(name);
+        let name = tree::name_within(&folder, &path);
         if let (Some(mine), Some(new)) = (mine, &new)
             && !is_edited
             && mine.executable == new.executable
@@ -207,37 +211,5 @@ fn taking(place: &Place, new: Option<&File>) -> FileChange {
         (None, _) => FileChange::Added,
         (_, None) => FileChange::Removed,
         _ => FileChange::Changed,
-    }
-}
-
-/// What the user has where the source has a file.
-#[derive(PartialEq)]
-enum Place {
-    Free,
-    File(File),
-    /// A link, a folder or a huge file of the user's is there or on the way. Nothing is written through it.
-    Blocked,
-}
-
-impl Place {
-    /// The files in `leaving` count as gone.
-    fn look(folder: &Path, name: &str, leaving: &BTreeSet<PathBuf>) -> Result<Self> {
-        let path = folder.join(name);
-        let mut parents = path.ancestors().skip(1).take_while(|parent| *parent != folder);
-        let is_obstacle = |parent: &Path| parent.is_symlink() || (parent.is_file() && !leaving.contains(parent));
-        if parents.any(is_obstacle) || path.is_symlink() {
-            return Ok(Self::Blocked);
-        }
-        if path.is_file() && fs_err::metadata(&path)?.len() <= SKILL_BYTES {
-            return Ok(Self::File(File::read(&path)?));
-        }
-        let will_go = |inner: &Path| leaving.iter().any(|file| file.starts_with(inner));
-        let is_free = !links::occupied(&path)
-            || walkdir::WalkDir::new(&path).into_iter().all(|entry| entry.is_ok_and(|entry| will_go(entry.path())));
-        Ok(if is_free { Self::Free } else { Self::Blocked })
-    }
-
-    fn file(&self) -> Option<&File> {
-        if let Self::File(file) = self { Some(file) } else { None }
     }
 }

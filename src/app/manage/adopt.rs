@@ -12,6 +12,7 @@ use crate::skills::ledger::{Index, IndexRow, Ledger};
 use crate::skills::skill::{Group, Level, Skill};
 use crate::store::journal::Step;
 use crate::store::layout::Layout;
+use crate::sys::names;
 
 /// DSH's user roots, each with its real path.
 pub struct Roots([(PathBuf, PathBuf); 2]);
@@ -57,6 +58,7 @@ fn take(draft: &mut Draft, skill: &Skill, origin: &Path) -> Result<Item> {
     if origin.ancestors().any(|folder| draft.is_claimed(folder)) {
         return Ok(Item::new(&skill.slug, Verb::Keep));
     }
+    names::check(origin)?;
     check_self_contained(draft, skill)?;
     let copy = place_in(&draft.app.layout.stored_skills(), &skill.key, origin);
     draft.claim(&copy)?;

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use foldhash::{HashMap, HashSet};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
@@ -20,6 +19,7 @@ use crate::store::journal::Step;
 use crate::store::layout::Layout;
 use crate::store::marks::Marks;
 use crate::sys::links;
+use crate::sys::spelling::{PathMap, is_within, same_path};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -62,7 +62,9 @@ pub fn audit(layout: &Layout) -> Result<Vec<LinkReport>> {
 
 /// The same, for the links to one skill.
 pub fn audit_skill(app: &App, skill: &Skill) -> Result<Vec<LinkReport>> {
-    let is_its = |link: &Link| skill.links.contains(&link.link_path) || skill.ids().any(|id| link.slug == id);
+    let is_its = |link: &Link| {
+        skill.links.iter().any(|path| same_path(path, &link.link_path)) || skill.ids().any(|id| link.slug == id)
+    };
     let root = app.layout.user_skills();
     let in_root = skill.links.iter().filter(|path| path.parent() == Some(&root)).cloned();
     audit_some(&app.layout, &app.library.marks.get(), is_its, in_root)
@@ -76,8 +78,8 @@ fn audit_some(
 ) -> Result<Vec<LinkReport>> {
     let mut rows = Links::read(&layout.store)?.links;
     rows.retain(|link| is_wanted(link) && !is_resting(link, &marks.off));
-    let ours: HashSet<&Path> = rows.iter().map(|link| &*link.link_path).collect();
-    let untracked = in_root.filter(|path| !ours.contains(&**path)).filter_map(|path| {
+    let ours = PathMap::from_iter(rows.iter().map(|link| (&*link.link_path, ())));
+    let untracked = in_root.filter(|path| ours.get(path).is_none()).filter_map(|path| {
         let state = if path.exists() { LinkState::Untracked } else { LinkState::Dangling };
         Some(LinkReport { target: links::target(&path)?, path, state, slug: None })
     });
@@ -92,7 +94,7 @@ fn audit_some(
 
 /// Mends each link of ours that `is_wanted` picks. The links of a `former` store give way where ours belong.
 pub fn repair(draft: &mut Draft, former: &[Link], is_wanted: impl Fn(&Link) -> bool) -> Result<()> {
-    let former: HashMap<&Path, &Link> = former.iter().map(|link| (&*link.link_path, link)).collect();
+    let former: PathMap<&Link> = former.iter().map(|link| (&*link.link_path, link)).collect();
     let marks = draft.app.library.marks.strict()?;
     for link in Links::read(draft.store)?.links.iter().filter(|link| is_wanted(link)) {
         let copy = moved_copy(&draft.app.layout, link);
@@ -108,10 +110,10 @@ pub fn repair(draft: &mut Draft, former: &[Link], is_wanted: impl Fn(&Link) -> b
     Ok(())
 }
 
-fn mend(draft: &mut Draft, link: &Link, target: Option<PathBuf>, former: &HashMap<&Path, &Link>) -> Result<Item> {
+fn mend(draft: &mut Draft, link: &Link, target: Option<PathBuf>, former: &PathMap<&Link>) -> Result<Item> {
     let item = |verb| Item::new(&link.slug, verb).from(&link.link_path);
     let (path, is_there) = (place_here(&draft.app.layout, link), is_intact(link));
-    let giving_way = former.get(&*path).filter(|theirs| is_intact(theirs));
+    let giving_way = former.get(&path).filter(|theirs| is_intact(theirs));
     match target {
         Some(target) if is_there => draft.repoint(link, &target).map(|()| item(Verb::Repoint).to(&target)),
         Some(target) if draft.is_free(&path) || (giving_way.is_some() && !draft.is_claimed(&path)) => {
@@ -133,14 +135,14 @@ fn mend(draft: &mut Draft, link: &Link, target: Option<PathBuf>, former: &HashMa
 /// A store from another machine names that machine's folders.
 fn place_here(layout: &Layout, link: &Link) -> PathBuf {
     let path = &link.link_path;
-    let is_here = [layout.user_skills(), layout.agents_skills()].iter().any(|root| path.starts_with(root));
+    let is_here = [layout.user_skills(), layout.agents_skills()].iter().any(|root| is_within(path, root));
     if is_here { path.clone() } else { layout.user_skills().join(path.file_name().unwrap_or_default()) }
 }
 
 /// This store's copy of a skill whose link leads to where the store used to be.
 fn moved_copy(layout: &Layout, link: &Link) -> Option<PathBuf> {
     let (folder, name) = (link.target_path.parent()?, link.target_path.file_name()?);
-    if !folder.ends_with("skills") || folder.parent() == Some(&layout.store) {
+    if !folder.ends_with("skills") || same_path(folder, &layout.stored_skills()) {
         return None;
     }
     Some(layout.stored_skills().join(name)).filter(|copy| copy.exists() && slug_of(copy) == link.slug)
@@ -158,7 +160,7 @@ pub(super) fn follow_moved_copies(app: &App) -> Result<()> {
 /// Never touches what the link leads to. A link that someone else made goes to the trash.
 pub fn delete_link(draft: &mut Draft, path: &Path) -> Result<Item> {
     let rows = Links::read(draft.store)?.links;
-    if let Some(link) = rows.iter().find(|link| links::same_path(&link.link_path, path) && is_intact(link)) {
+    if let Some(link) = rows.iter().find(|link| same_path(&link.link_path, path) && is_intact(link)) {
         draft.drop_link(link);
         return Ok(Item::new(&link.slug, Verb::Unlink).from(path));
     }

@@ -20,7 +20,8 @@ use crate::skills::snapshot::Snapshot;
 use crate::store::contexts::Contexts;
 use crate::store::journal::{Plan, RecordFile, Step, refusal};
 use crate::store::marks::Marks;
-use crate::sys::links;
+use crate::sys::spelling::same_path;
+use crate::sys::{links, names};
 
 pub struct Draft<'a> {
     pub app: &'a App,
@@ -105,6 +106,7 @@ impl<'a> Draft<'a> {
 
     /// Reserves a place that must be free.
     pub fn claim(&mut self, path: &Path) -> Result<()> {
+        names::check(path)?;
         if !self.is_free(path) {
             return Err(refusal::in_the_way(path));
         }
@@ -259,7 +261,7 @@ pub fn is_intact(link: &Link) -> bool {
 
 /// The same entry of the same folder, however the folder is reached.
 pub fn same_place(a: &Path, b: &Path) -> bool {
-    links::same_path(a, b) || links::same_path(&links::real_place(a), &links::real_place(b))
+    same_path(a, b) || same_path(&links::real_place(a), &links::real_place(b))
 }
 
 /// Where a skill of this slug goes in `folder`: a flat file stays one.

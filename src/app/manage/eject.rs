@@ -18,6 +18,7 @@ use crate::skills::skill::{Group, Skill};
 use crate::store::contexts::DEFAULT_ID;
 use crate::store::journal::Step;
 use crate::store::layout::Layout;
+use crate::sys::spelling::within;
 
 /// Each feature that keeps something of the user's in the store adds its way out here. They make one change.
 pub fn eject(draft: &mut Draft) -> Result<()> {
@@ -88,7 +89,7 @@ fn set_aside(draft: &mut Draft, stored: &Stored) -> Result<Item> {
 
 /// Stock DSH looks one level deep.
 fn is_within_reach(layout: &Layout, home: &Path) -> bool {
-    let is_deep_in = |root: &PathBuf| home.starts_with(root) && home.parent() != Some(root);
+    let is_deep_in = |root: &PathBuf| within(home, root).is_some_and(|rest| rest.iter().count() != 1);
     ![layout.user_skills(), layout.agents_skills()].iter().any(is_deep_in)
 }
 

@@ -13,6 +13,7 @@ use crate::skills::skill::{Group, Skill};
 use crate::skills::{scan, slug};
 use crate::store::journal::{Step, refusal};
 use crate::sys::links;
+use crate::sys::spelling::{is_within, same_path};
 
 /// An entry of the store's `skills` folder. It may be a skill, a folder of skills, or one that cannot be read.
 pub struct Stored {
@@ -65,7 +66,7 @@ pub fn give_back(draft: &mut Draft, stored: &Stored) -> Result<Item> {
     ours.iter().for_each(|link| draft.drop_link(link));
     // A link that someone else made gives way to the very files that it led to.
     if let Some(target) = links::target(home)
-        && !ours.iter().any(|link| link.link_path == *home && is_intact(link))
+        && !ours.iter().any(|link| same_path(&link.link_path, home) && is_intact(link))
     {
         draft.plan.push(Step::Unlink { path: home.clone(), target });
     }
@@ -90,8 +91,8 @@ pub fn give_back(draft: &mut Draft, stored: &Stored) -> Result<Item> {
 
 fn way_back(draft: &Draft, stored: &Stored, origin: &Path) -> Option<PathBuf> {
     let roots = [draft.app.layout.user_skills(), draft.app.layout.agents_skills()];
-    let is_there = roots.iter().any(|root| origin.starts_with(root)) || origin.parent().is_some_and(Path::is_dir);
-    if !origin.is_absolute() || !is_there || origin.starts_with(draft.store) {
+    let is_there = roots.iter().any(|root| is_within(origin, root)) || origin.parent().is_some_and(Path::is_dir);
+    if !origin.is_absolute() || !is_there || is_within(origin, draft.store) {
         return None;
     }
     let has_outgrown_its_file = is_markdown(origin) && stored.entry.is_dir() && !is_wrapped_file(stored, origin);

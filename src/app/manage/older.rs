@@ -15,6 +15,7 @@ use crate::limits;
 use crate::skills::scan;
 use crate::store::journal::Step;
 use crate::store::record::{self, Record};
+use crate::sys::spelling::within;
 use crate::sys::{files, links};
 
 const SETTINGS_BLOCK: &str = "dsh-s-m-c-center";
@@ -82,7 +83,7 @@ fn copy_skills(draft: &mut Draft, from: &Path, to: &Path) -> Result<()> {
     for root in [draft.app.layout.user_skills(), draft.app.layout.agents_skills()] {
         for scan::Place { path, .. } in scan::list(&root)? {
             let Some(target) = links::target(&path) else { continue };
-            if let Ok(name) = links::normalize(&root.join(&target)).strip_prefix(from) {
+            if let Some(name) = within(&links::normalize(&root.join(&target)), from) {
                 draft.plan.push(Step::Unlink { path: path.clone(), target });
                 draft.put_link(&slug_of(&from.join(name)), &path, &to.join(name))?;
             }

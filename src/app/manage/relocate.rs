@@ -22,6 +22,7 @@ use crate::store::journal::{Journal, Plan, RecordFile, Step};
 use crate::store::layout::{DEFAULT_STORE_NAME, Layout};
 use crate::store::lock::Lock;
 use crate::store::typed::LAST_GOOD;
+use crate::sys::spelling::same_path;
 use crate::sys::{files, links};
 
 /// A folder with one of these holds a store.
@@ -51,7 +52,7 @@ const NOT_MOVED: &[&str] = &["history", CACHE, ".lock", INSTRUCTIONS_FILE];
 
 /// Whether the layout's store is the one that DSH last used.
 pub fn is_in_place(layout: &Layout) -> bool {
-    links::same_path(&layout.last_store(), &layout.store)
+    same_path(&layout.last_store(), &layout.store)
 }
 
 pub fn follow_store(app: &App) -> Result<()> {
@@ -67,7 +68,8 @@ pub fn follow_store(app: &App) -> Result<()> {
         let message = format!("the store is no longer here, so an empty one starts in {}", new.display());
         app.report(Error::conflict("store-gone", message).at(&old));
     }
-    let is_forward = new.is_symlink() && Past::record(new).get().forwards.contains(&*new.to_string_lossy());
+    let is_forward =
+        new.is_symlink() && Past::record(new).get().forwards.iter().any(|place| same_path(place.as_ref(), new));
     let is_alias = dunce::canonicalize(&old).is_ok_and(|old| dunce::canonicalize(new).is_ok_and(|new| old == new));
     if is_alias && !is_forward {
         return Ok(());
@@ -93,7 +95,7 @@ pub fn store_gone(layout: &Layout) -> Error {
 fn forwards_to(link: &Path, store: &Path) -> bool {
     // Links may form a loop.
     const HOPS: usize = 40;
-    successors(links::target(link), |hop| links::target(hop)).take(HOPS).any(|hop| links::same_path(&hop, store))
+    successors(links::target(link), |hop| links::target(hop)).take(HOPS).any(|hop| same_path(&hop, store))
 }
 
 /// The names of the store's own entries in `folder`.
@@ -178,7 +180,7 @@ fn remember_place(layout: &Layout) -> Result<()> {
     if path.is_symlink() {
         links::remove(&path)?;
     }
-    if layout.store != layout.dsh_home.join(DEFAULT_STORE_NAME) {
+    if !same_path(&layout.store, &layout.dsh_home.join(DEFAULT_STORE_NAME)) {
         fs_err::create_dir_all(&layout.dsh_home)?;
         links::create(&path, &layout.store)?;
     }

@@ -13,6 +13,7 @@ use crate::skills::skill::{Group, Skill};
 use crate::skills::slug;
 use crate::store::journal::Step;
 use crate::sys::links;
+use crate::sys::spelling::{is_within, same_path};
 
 pub fn link(draft: &mut Draft, skill: &Skill) -> Result<Item> {
     if skill.linked {
@@ -58,13 +59,13 @@ fn switches(draft: &mut Draft, skill: &Skill) -> Result<Vec<Link>> {
 
 /// A link of ours anywhere else stands in for an adopted skill, and other agents rely on it.
 pub fn is_switch(draft: &Draft, link: &Link) -> bool {
-    link.link_path.starts_with(draft.app.layout.user_skills())
+    is_within(&link.link_path, &draft.app.layout.user_skills())
 }
 
 /// Whether someone else's link in the roots reaches the skill by way of ours.
 pub fn is_relied_on(skill: &Skill, ours: &Link) -> bool {
     let next_hop = |path: &PathBuf| Some(links::normalize(&path.with_file_name(links::target(path)?)));
-    skill.links.iter().filter_map(next_hop).any(|hop| hop == ours.link_path)
+    skill.links.iter().filter_map(next_hop).any(|hop| same_path(&hop, &ours.link_path))
 }
 
 /// Whether the link is away because its skill is switched off.

@@ -17,7 +17,7 @@ use crate::limits;
 use crate::mcp::document::Document;
 use crate::store::journal::{Plan, RecordFile};
 use crate::sys::files::{self, Stamp};
-use crate::sys::links;
+use crate::sys::spelling::same_path;
 
 /// `mcp-projects.json`: by project, then by server.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -84,7 +84,7 @@ pub struct File {
 impl App {
     /// There `.dsh/mcp.json` is an older place of the user's own servers.
     pub(super) fn is_dsh_homes_parent(&self, folder: &Path) -> bool {
-        links::same_path(&folder.join(".dsh"), &self.layout.dsh_home)
+        same_path(&folder.join(".dsh"), &self.layout.dsh_home)
     }
 
     pub(super) fn project_file(&self, project: &Path) -> File {

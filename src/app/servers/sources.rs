@@ -10,7 +10,8 @@ use crate::limits;
 use crate::mcp::clients::{CLIENTS, Client, Kind};
 use crate::mcp::import::{self, Found};
 use crate::skills::skill::Level;
-use crate::sys::{files, links};
+use crate::sys::files;
+use crate::sys::spelling::same_path;
 
 /// dsh-mcp-console's file, which is no other program's.
 pub const CONSOLE: &str = "dsh-mcp-console";
@@ -77,8 +78,7 @@ impl App {
                     .ok()
                     .filter(|_| client.kind == Kind::ClaudeCode)
                     .and_then(|config| config["projects"].as_object());
-                let is_this =
-                    |folder: &str| project.is_some_and(|project| links::same_path(Path::new(folder), project));
+                let is_this = |folder: &str| project.is_some_and(|project| same_path(Path::new(folder), project));
                 let local = projects.into_iter().flatten().filter(|(folder, _)| is_this(folder));
                 sources.extend(local.map(|(_, config)| Source::of(client, path, Level::Project, Ok(config))));
             }
@@ -103,7 +103,7 @@ impl App {
     /// A client's own file is read by that client's rules.
     pub fn server_source(&self, path: PathBuf, project: Option<&Path>) -> Vec<Source> {
         let mut known = self.server_sources(project);
-        known.retain(|source| source.path.as_ref().is_some_and(|known| links::same_path(known, &path)));
+        known.retain(|source| source.path.as_ref().is_some_and(|known| same_path(known, &path)));
         if known.is_empty() { vec![Source::unknown_file(path)] } else { known }
     }
 }

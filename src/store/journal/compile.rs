@@ -12,7 +12,8 @@ use super::relink::{self, Relink};
 use super::trash::TrashItem;
 use super::{Journal, disk, refusal};
 use crate::error::{Error, Result};
-use crate::sys::{files, links, modes};
+use crate::sys::spelling::is_within;
+use crate::sys::{files, links, modes, names};
 
 /// What goes into a slot of the change's folder before the first operation runs.
 enum Filling {
@@ -149,6 +150,7 @@ impl<'a> Compiler<'a> {
             Op::Move { from, to }
             | Op::Place { slot: from, path: to, .. }
             | Op::Withdraw { path: from, slot: to, .. } => {
+                names::check(from)?;
                 if self.forecast.is_free(from) {
                     return Err(refusal::missing(from));
                 }
@@ -189,10 +191,10 @@ impl<'a> Compiler<'a> {
         let relative = || Error::invalid("relative-path", "a plan takes absolute paths").at(path);
         let parent = path.parent().filter(|_| path.is_absolute()).ok_or_else(relative)?;
         // The store is there before anything runs, because the journal lives in it.
-        if self.journal.store.starts_with(parent) {
+        if is_within(&self.journal.store, parent) {
             return Ok(());
         }
-        let mode = parent.starts_with(&self.journal.store).then_some(modes::PRIVATE_FOLDER);
+        let mode = is_within(parent, &self.journal.store).then_some(modes::PRIVATE_FOLDER);
         self.push(Op::MakeFolder { path: parent.to_owned(), mode })
     }
 

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use crate::sys::links;
+use crate::sys::spelling::{self, folded, is_within, same_path};
 
 #[derive(Clone)]
 pub enum Entry {
@@ -20,9 +21,10 @@ enum Event {
     CameFrom(PathBuf),
 }
 
+/// Both maps go by folded paths, since what happens to `Notes.md` may happen to `notes.md`.
 #[derive(Default)]
 pub struct Forecast {
-    events: HashMap<PathBuf, Vec<(usize, Event)>>,
+    events: HashMap<PathBuf, Vec<(usize, PathBuf, Event)>>,
     touched_in: HashMap<PathBuf, Vec<PathBuf>>,
     clock: usize,
 }
@@ -38,8 +40,9 @@ impl Forecast {
     }
 
     fn note(&mut self, path: &Path, event: Event) {
-        self.events.entry(path.to_owned()).or_default().push((self.clock, event));
-        self.touched_in.entry(path.parent().unwrap_or(path).to_owned()).or_default().push(path.to_owned());
+        let key = folded(path);
+        self.touched_in.entry(key.parent().unwrap_or(&key).to_owned()).or_default().push(path.to_owned());
+        self.events.entry(key).or_default().push((self.clock, path.to_owned(), event));
         self.clock += 1;
     }
 
@@ -53,7 +56,7 @@ impl Forecast {
 
     pub fn links_to(&self, path: &Path, expected: &Path) -> bool {
         match self.at(path) {
-            Entry::Link(target) => links::same_path(&target, expected),
+            Entry::Link(target) => same_path(&target, expected),
             Entry::Disk(link) => links::points_to(&link, expected),
             _ => false,
         }
@@ -66,12 +69,15 @@ impl Forecast {
             }),
             entry => matches!(entry, Entry::NewFolder),
         };
-        all_leave && self.touched_in.get(path).into_iter().flatten().all(|child| self.is_free(child))
+        let mut touched = self.touched_in.get(&folded(path)).into_iter().flatten();
+        all_leave && touched.all(|child| self.is_free(child) || !is_within(child, path))
     }
 
     fn before(&self, path: &Path, time: usize) -> Entry {
-        let events = path.ancestors().filter_map(|place| {
-            let (when, event) = self.events.get(place)?.iter().rfind(|(when, _)| *when < time)?;
+        let key = folded(path);
+        let events = path.ancestors().zip(key.ancestors()).filter_map(|(place, key)| {
+            let (when, _, event) =
+                self.events.get(key)?.iter().rfind(|(when, at, _)| *when < time && same_path(at, place))?;
             Some((*when, event, place))
         });
         let Some((when, event, place)) = events.max_by_key(|(when, ..)| *when) else { return on_disk(path.to_owned()) };
@@ -92,5 +98,6 @@ fn on_disk(path: PathBuf) -> Entry {
 
 /// Where `path` is once `old`, which is or holds it, has become `new`.
 pub fn rebase(path: &Path, old: &Path, new: &Path) -> PathBuf {
-    path.strip_prefix(old).map_or_else(|_| path.to_owned(), |rest| new.components().chain(rest.components()).collect())
+    spelling::within(path, old)
+        .map_or_else(|| path.to_owned(), |rest| new.components().chain(rest.components()).collect())
 }

@@ -114,3 +114,17 @@ fn a_skill_reports_on_the_cli_that_it_brings() {
         (announced.command.clone().into(), &*announced.purpose)
     );
 }
+
+#[test]
+#[cfg_attr(unix, ignore = "only Windows has code pages")]
+fn what_a_command_says_is_read_in_its_code_page() {
+    let home = home_with(&[]);
+    for (encoding, said) in crate::sys::testing::COMPLAINTS {
+        let bytes = encoding.encode(said).0;
+        program(&home, "tools/sad", &format!("process.stderr.write(Buffer.from({bytes:?})); process.exitCode = 1"));
+        register(&home, "sad");
+        probe(&home, "sad");
+        let error = row(&home, "sad")["error"].to_string();
+        assert!(error.contains(said), "{}: {error}", encoding.name());
+    }
+}

@@ -6,13 +6,12 @@ use tar::EntryType::{self, Fifo, GNULongName, Link, Regular, Symlink};
 
 use super::*;
 use crate::limits;
-use crate::sources::archive;
 use crate::testing::seeded;
 
-const SKILL: &str = "---\nname: tide\ndescription: Tides\n---\nText\n";
+pub const SKILL: &str = "---\nname: tide\ndescription: Tides\n---\nText\n";
 
 /// Each entry is a name, a type, and the contents or the link's target.
-fn tar(entries: &[(&str, EntryType, &str)]) -> Vec<u8> {
+pub fn tar(entries: &[(&str, EntryType, &str)]) -> Vec<u8> {
     let mut archive = tar::Builder::new(Vec::new());
     for &(name, kind, text) in entries {
         let (contents, target) = if matches!(kind, Regular | GNULongName) { (text, "") } else { ("", text) };
@@ -34,7 +33,7 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
     encoder.finish().unwrap()
 }
 
-fn zip(entries: &[(&str, &str)]) -> Vec<u8> {
+pub fn zip(entries: &[(&str, &str)]) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, text) in entries {
         archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
@@ -43,7 +42,7 @@ fn zip(entries: &[(&str, &str)]) -> Vec<u8> {
     archive.finish().unwrap().into_inner()
 }
 
-fn upload(name: &str, bytes: &[u8]) -> Value {
+pub fn upload(name: &str, bytes: &[u8]) -> Value {
     json!({ "upload": { "name": name, "base64": base64::engine::general_purpose::STANDARD.encode(bytes) } })
 }
 
@@ -97,6 +96,10 @@ fn a_hostile_archive_is_refused_and_nothing_changes() {
         (tar(&[skill, ("a", Fifo, "")]), "unsafe-archive"),
         (tar(&[skill, skill]), "unsafe-archive"),
         (tar(&[skill, ("a", Symlink, ".")]), "bad-link"),
+        (tar(&[skill, ("a", Symlink, "a")]), "bad-link"),
+        (tar(&[skill, ("a", Symlink, "../outside")]), "bad-link"),
+        (tar(&[skill, ("a", Symlink, &outside)]), "bad-link"),
+        (tar(&[skill, (".git/config", Regular, "x"), ("a", Symlink, ".git/config")]), "bad-link"),
         (gzip(boastful.as_bytes()), "too-large"),
         (zip(&[("SKILL.md", SKILL), (&"a/".repeat(limits::ARCHIVE_DEPTH + 1), "")]), "too-large"),
         (zip(&[("SKILL.md", SKILL), (&"a".repeat(limits::PATH_BYTES + 1), "")]), "too-large"),
@@ -122,14 +125,18 @@ proptest! {
             1..5,
         ),
     ) {
-        // Deeper than any of these paths can climb.
-        let (home, folder) = (Home::new(), "1/2/3/4/5/6/7/8/9/files");
-        fs_err::create_dir_all(home.path(folder)).unwrap();
-        let outside = || files(&home).into_keys().filter(|path| !path.starts_with(folder)).collect::<Vec<_>>();
+        let home = Home::new();
+        let outside = || files(&home).into_keys().filter(|path| !path.starts_with(".dsh")).collect::<Vec<_>>();
         let before = outside();
-        let entries: Vec<_> = entries.iter().map(|(name, kind, text)| (name.trim_start_matches('/'), *kind, text.trim_start_matches('/'))).collect();
-        let _ = archive::unpack(Cursor::new(tar(&entries)), &home.path(folder));
+        let mut entries: Vec<_> = entries.iter().map(|(name, kind, text)| (name.trim_start_matches('/'), *kind, text.trim_start_matches('/'))).collect();
+        entries.push(("SKILL.md", Regular, SKILL));
+        let answer = home.ask("/skills/install", upload("a.tar", &tar(&entries)));
+        prop_assert!(answer["code"] != "panic" && answer["code"] != "io", "{}", answer);
         prop_assert_eq!(outside(), before);
+        for path in files(&home).into_keys().filter(|path| path.starts_with(STORED)) {
+            let is_expected = path.starts_with(format!("{STORED}/tide")) || path.ends_with("skills") || path.ends_with("index.json");
+            prop_assert!(is_expected && !home.path(path.to_str().unwrap()).is_symlink(), "{:?}", path);
+        }
     }
 
     #[test]

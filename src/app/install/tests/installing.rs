@@ -89,6 +89,18 @@ fn credentials_serve_updates_and_are_never_shown() {
 }
 
 #[test]
+#[cfg_attr(unix, ignore = "only Windows has code pages")]
+fn what_git_passes_on_is_read_in_its_code_page() {
+    let (mut home, said) = (Home::new(), "不知道这样的主机。");
+    let escaped: String = encoding_rs::GBK.encode(said).0.iter().map(|byte| format!("\\{byte:o}")).collect();
+    // It stands in for ssh, so no host is asked.
+    home.env.vars.insert("GIT_SSH_COMMAND".to_owned(), format!("printf '{escaped}\\n' >&2; false"));
+    home.restart();
+    let answer = refused(&home, "/skills/install", json!({ "source": "ssh://forge.invalid/o/r" }));
+    assert!(answer["error"].as_str().unwrap().contains(said), "{answer}");
+}
+
+#[test]
 fn nothing_is_installed_twice_or_over_a_namesake() {
     let home = with_two_skills();
     home.skill(".dsh/skills/tide", "tide", "The user's own");
@@ -101,20 +113,38 @@ fn nothing_is_installed_twice_or_over_a_namesake() {
 
 #[test]
 fn a_link_within_the_source_is_copied_and_one_out_of_it_is_refused() {
-    let home = with_two_skills();
-    home.write("upstream/shared.md", "shared");
-    home.write("private.md", "---\nname: private\ndescription: Private\n---\n");
-    home.skill("upstream/skills/nosy", "nosy", "Nosy");
-    fs_err::create_dir_all(home.path("upstream/skills/alias")).unwrap();
-    links::create(&home.path("upstream/skills/tide/shared.md"), Path::new("../../shared.md")).unwrap();
-    links::create(&home.path("upstream/skills/nosy/notes.md"), &home.path("private.md")).unwrap();
-    links::create(&home.path("upstream/skills/alias/SKILL.md"), &home.path("private.md")).unwrap();
-    commit(&home);
-    let answer = home.call("/skills/install", json!({ "source": url(&home), "all": true }));
-    let codes: Vec<_> = answer["plan"]["refused"].as_array().unwrap().iter().map(|r| &r["problem"]["code"]).collect();
-    assert_eq!(codes, ["bad-link", "bad-link"]);
-    assert_eq!(slugs(&home), ["moon-phases", "tide"]);
-    assert_eq!(home.read(".dsh/skills/tide/shared.md"), "shared");
+    for is_repository in [true, false] {
+        let home = with_two_skills();
+        home.write("upstream/shared/a.md", "shared");
+        home.write("private.md", "---\nname: private\ndescription: Private\n---\n");
+        home.skill("upstream/skills/nosy", "nosy", "Nosy");
+        fs_err::create_dir_all(home.path("upstream/skills/alias")).unwrap();
+        let private = home.path("private.md").display().to_string();
+        let links = [
+            ("skills/tide/shared.md", "../../shared/a.md"),
+            ("skills/tide/shared", "../../shared"),
+            ("skills/nosy/notes.md", &private),
+            ("skills/alias/SKILL.md", "../../../private.md"),
+        ];
+        let source = if is_repository {
+            commit(&home);
+            commit_entries(&home, &links.map(|(link, target)| ("120000", link, target)));
+            url(&home)
+        } else {
+            for (link, target) in links {
+                links::create(&home.path(&format!("upstream/{link}")), Path::new(target)).unwrap();
+            }
+            "~/upstream".to_owned()
+        };
+        let answer = home.call("/skills/install", json!({ "source": source, "all": true }));
+        let refusals = answer["plan"]["refused"].as_array().unwrap();
+        assert_eq!(refusals.iter().map(|r| &r["problem"]["code"]).collect::<Vec<_>>(), ["bad-link", "bad-link"]);
+        assert_eq!(slugs(&home), ["moon-phases", "tide"]);
+        assert_eq!(
+            ["shared.md", "shared/a.md"].map(|name| home.read(&format!(".dsh/skills/tide/{name}"))),
+            ["shared"; 2]
+        );
+    }
 }
 
 #[test]

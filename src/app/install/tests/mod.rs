@@ -2,6 +2,7 @@
 
 mod archives;
 mod installing;
+mod names;
 mod updating;
 
 use std::path::MAIN_SEPARATOR;
@@ -31,6 +32,18 @@ fn commit(home: &Home) -> String {
     git(home, &["add", "--all"]);
     git(home, &["commit", "--quiet", "--message=Change"]);
     git(home, &["rev-parse", "HEAD"])
+}
+
+/// Commits files that the disk may be unable to hold. Each is a mode, a path, and the contents.
+fn commit_entries(home: &Home, entries: &[(&str, &str, &str)]) {
+    fs_err::create_dir_all(home.path("upstream")).unwrap();
+    git(home, &["init", "--quiet"]);
+    for (mode, path, text) in entries {
+        home.write("upstream/blob", text);
+        let entry = format!("{mode},{},{path}", git(home, &["hash-object", "-w", "blob"]));
+        git(home, &["-c", "core.protectNTFS=false", "update-index", "--add", "--cacheinfo", &entry]);
+    }
+    git(home, &["commit", "--quiet", "--message=Change"]);
 }
 
 fn url(home: &Home) -> String {

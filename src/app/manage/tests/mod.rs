@@ -5,6 +5,7 @@ mod library;
 mod neighbours;
 mod store;
 mod undo;
+mod windows;
 
 use std::path::Path;
 

@@ -1,5 +1,7 @@
 //! Fails the journal's writes on this thread, as a test asks.
 
+#![allow(clippy::missing_const_for_thread_local, reason = "for MinGW it flags even those that are const")]
+
 use std::cell::Cell;
 use std::io::{self, ErrorKind};
 use std::path::Path;
