@@ -15,11 +15,13 @@ static char *utf8(const WCHAR *text) {
 
 // Translates a path that is the whole word, or that follows `=` or `file://`.
 static char *translated(const WCHAR *word) {
-  char *(CDECL *unix_name)(const WCHAR *) = (void *)GetProcAddress(GetModuleHandleA("kernel32"), "wine_get_unix_file_name");
+  char *(CDECL * unix_name)(const WCHAR *) =
+      (void *)GetProcAddress(GetModuleHandleA("kernel32"), "wine_get_unix_file_name");
   char *text = utf8(word), *drive = strstr(text, "C:");
   if (!drive || (drive != text && drive[-1] != '=' && drive[-1] != '/')) return text;
   char *root = unix_name(L"C:\\"), *result = malloc(strlen(text) + strlen(root) + 1);
-  for (char *at = drive; *at; at++) if (*at == '\\') *at = '/';
+  for (char *at = drive; *at; at++)
+    if (*at == '\\') *at = '/';
   int before = drive - text - (drive - text >= 3 && !strncmp(drive - 3, "///", 3));
   sprintf(result, "%.*s%s%s", before, text, root, drive + 3);
   return result;
@@ -35,7 +37,7 @@ static void pass_on(const WCHAR *path, FILE *to) {
 }
 
 int wmain(int count, WCHAR **args, WCHAR **variables) {
-  LONG (WINAPI *spawn)(char **, int) = (void *)GetProcAddress(GetModuleHandleA("ntdll"), "__wine_unix_spawnvp");
+  LONG(WINAPI * spawn)(char **, int) = (void *)GetProcAddress(GetModuleHandleA("ntdll"), "__wine_unix_spawnvp");
   WCHAR folder[4096], out[MAX_PATH], err[MAX_PATH];
   GetCurrentDirectoryW(4096, folder);
   GetTempFileNameW(L"C:\\windows\\temp", L"git", 0, out);
@@ -46,7 +48,8 @@ int wmain(int count, WCHAR **args, WCHAR **variables) {
   char **words = calloc(count + known + 10, sizeof *words), **next = words;
   *next++ = "/bin/sh", *next++ = "-c", *next++ = "cd \"$0\" && exec >\"$1\" 2>\"$2\" && shift 2 && exec env \"$@\"";
   *next++ = translated(folder), *next++ = translated(out), *next++ = translated(err);
-  for (int i = 0; i < known; i++) if (!wcsncmp(variables[i], L"GIT_", 4)) *next++ = translated(variables[i]);
+  for (int i = 0; i < known; i++)
+    if (!wcsncmp(variables[i], L"GIT_", 4)) *next++ = translated(variables[i]);
   *next++ = "git";
   for (int i = 1; i < count; i++) *next++ = translated(args[i]);
 
