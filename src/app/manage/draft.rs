@@ -21,7 +21,7 @@ use crate::store::contexts::Contexts;
 use crate::store::journal::{Plan, RecordFile, Step, refusal};
 use crate::store::marks::Marks;
 use crate::sys::spelling::same_path;
-use crate::sys::{links, names};
+use crate::sys::{links, modes, names};
 
 pub struct Draft<'a> {
     pub app: &'a App,
@@ -79,6 +79,14 @@ impl<'a> Draft<'a> {
     /// For a request that named one thing, whose refusal is then the answer.
     pub fn fail_if_refused(&mut self) -> Result<()> {
         self.summary.refused.pop().map_or(Ok(()), |refusal| Err(refusal.problem))
+    }
+
+    /// For a file that is about to get a secret. Others make it readable by everyone, and a write keeps its mode.
+    pub fn make_private(&self, path: &Path) -> Result<()> {
+        if !self.dry_run && path.exists() {
+            modes::set(path, modes::of(&fs_err::metadata(path)?) & 0o700)?;
+        }
+        Ok(())
     }
 
     /// The user's skills, without any workspace's.

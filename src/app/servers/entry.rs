@@ -106,6 +106,8 @@ impl Entry {
             let trusted = self.trusted.then(|| projects::digest(row.clone().into()));
             let approval = Approval { trusted, inputs: inputs.unwrap_or_default() };
             projects::approve(draft.app, &mut draft.plan, project, &self.name, &approval);
+        } else if self.definition().is_ok_and(|definition| !definition.secrets().is_empty()) {
+            draft.make_private(&self.shelf.path)?;
         }
         self.shelf.set(draft.app, &mut draft.plan, &self.name, Some(row))
     }

@@ -15,9 +15,6 @@ use crate::formats::edit::yaml;
 use crate::mcp::native::{self, CLIENT, Native};
 use crate::mcp::{Definition, fallback};
 use crate::store::journal::Step;
-use crate::sys::modes;
-
-const PRIVATE_FILE: u32 = 0o600;
 
 /// An entry of DSH's client in a patch file.
 struct Found<'a> {
@@ -240,9 +237,8 @@ fn hand_to(draft: &mut Draft, profile: &Profile, definitions: &[&Definition]) ->
     }
     if !entries.is_empty() {
         let text = yaml::append(&fallback::patched(&text, false)?, &json!({ "insert": entries }), None)?;
-        // DSH makes the file readable by everyone, and a write keeps its mode.
-        if has_secrets && !draft.dry_run && path.exists() {
-            modes::set(path, PRIVATE_FILE)?;
+        if has_secrets {
+            draft.make_private(path)?;
         }
         draft.plan.push(Step::Write { path: path.clone(), contents: text.into_bytes() });
     }

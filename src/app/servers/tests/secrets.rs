@@ -1,8 +1,10 @@
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
+use super::{ACTIVE, ARCHIVE};
 use crate::mcp::Definition;
 use crate::mcp::secrets::MASK;
+use crate::sys::modes;
 use crate::testing::{Home, seeded};
 
 /// `§` marks a secret.
@@ -177,5 +179,18 @@ fn a_password_that_looks_like_a_flag_or_a_path_is_masked() {
         let definition: Definition =
             serde_json::from_value(json!({ "name": "a", "command": "db", "args": args })).unwrap();
         assert!(!definition.masked().args.concat().contains("hunterpw"), "{args}");
+    }
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "a file takes its folder's access rules there")]
+fn a_hand_made_file_becomes_private_when_it_gets_a_secret() {
+    let home = Home::new();
+    for (file, name, enabled) in [(ACTIVE, "a", true), (ARCHIVE, "b", false)] {
+        home.write(file, r#"{"servers": []}"#);
+        modes::set(&home.path(file), 0o644).unwrap();
+        home.save_server(json!({ "name": name, "command": "x", "env": { "API_TOKEN": "horse" }, "enabled": enabled }));
+        assert!(home.read(file).contains("horse"));
+        assert_eq!(modes::of(&fs_err::metadata(home.path(file)).unwrap()) & 0o777, 0o600);
     }
 }
