@@ -56,6 +56,8 @@ after(() => Promise.all(bridges.map((one) => one.stop())))
 
 test('bad input names the fix and changes nothing', async () => {
   const lost = await open({ roots: [cwd, home.skills], env: { DSH_BIN: join(home.home, 'nowhere') } })
+  const failing = writeFile(join(home.home, 'failing.js'), 'process.exit(1)')
+  const unsure = await open({ env: { DSH_BIN: failing, DSH_MCP_TEAM: '1' } })
   for (const [through, tool, args, fix] of [
     [bridge, 'dsh_send', { conversation_id: '../x', prompt: 'hi' }, /dsh_list/],
     [bridge, 'dsh_start', { permission: 'danger-full-access' }, /DSH_MCP_ALLOW_FULL_ACCESS=1/],
@@ -64,6 +66,7 @@ test('bad input names the fix and changes nothing', async () => {
     [bridge, 'dsh_start', { cwd: home.home }, /project's folder/],
     [lost, 'dsh_start', {}, /several folders.*Pass cwd/],
     [lost, 'dsh_start', { cwd }, /DSH_BIN/],
+    [unsure, 'dsh_start', { cwd }, /team mode cannot be set up; try again/],
   ]) {
     assert.match((await through.fail(tool, args)).error, fix)
   }

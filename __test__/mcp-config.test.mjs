@@ -139,6 +139,15 @@ test('active servers run as stock entries whenever the plugin does not run them'
     assert.deepEqual([await wordOf(host, 'plain'), await wordOf(host, 'variable')], ['mine', 'from outside'])
   })
 
+  await t.test("but not to another plugin's `servers`", async () => {
+    const name = writeFile(join(home.home, 'languages.mjs'), 'export function apply() {}')
+    const before = readFileSync(patch, 'utf8')
+    const other = { insert: [{ name, config: { servers: { plain: {} } } }] }
+    await host.restart(() => writeFile(patch, `${patched}- ${JSON.stringify(other)}\n`))
+    assert.equal(await wordOf(host, 'plain'), WORD)
+    writeFile(patch, before)
+  })
+
   const hasManager = { skip: !IS_EMULATED_DSH && 'DSH has an MCP manager from 0.2.2' }
   await t.test("and to a namesake in DSH's MCP manager", hasManager, async () => {
     const servers = { variable: config('managed'), plain: { ...config('off'), enabled: false } }

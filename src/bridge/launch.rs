@@ -107,6 +107,9 @@ impl Bridge {
         let mut overlay =
             tempfile::Builder::new().prefix(".smc-").suffix(".yml").tempfile_in(self.presence.enter()?)?;
         overlay.write_all(route::overlay(route, cwd, permission, plugin.as_deref()).as_bytes())?;
+        if let Some(fallback) = plugin.and_then(|_| route::borrowed_fallback(&self.layout.dsh_home)) {
+            overlay.write_all(fallback.as_bytes())?;
+        }
         if self.teams()? == Teams::BuiltIn {
             overlay.write_all(teams::SWITCH_ON.as_bytes())?;
         }

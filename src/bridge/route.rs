@@ -3,12 +3,14 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::json;
 use serde_yaml::Value;
 
 use super::settings::{Permission, Settings};
 use crate::error::{Error, Result};
 use crate::limits::PATCH_FILE_BYTES;
+use crate::mcp::fallback;
 use crate::sys::files;
 
 /// On 0.2 the Models page saves to the profile that showed it.
@@ -59,6 +61,14 @@ fn profiles_with_plugin(dsh_home: &Path) -> BTreeSet<String> {
     let profiles = std::fs::read_dir(dsh_home.join("profiles")).into_iter().flatten().flatten();
     let ours = profiles.filter(|profile| profile.path().join("node_modules").join(env!("CARGO_PKG_NAME")).exists());
     ours.filter_map(|profile| profile.file_name().into_string().ok()).collect()
+}
+
+/// A line of a patch that borrows another profile's fallback, for a profile that gets the plugin from `overlay`.
+pub fn borrowed_fallback(dsh_home: &Path) -> Option<String> {
+    let has_fallback = |name: &String| dsh_home.join("profiles").join(name).join(fallback::FILE).exists();
+    let lender = profiles_with_plugin(dsh_home).into_iter().find(has_fallback)?;
+    let url = format!("../{}/{}", utf8_percent_encode(&lender, NON_ALPHANUMERIC), fallback::FILE);
+    Some(format!("- {}\n", json!({ "insert": [fallback::entry(&url)] })))
 }
 
 /// `plugin` is this plugin's module, unless the profile has it already.
