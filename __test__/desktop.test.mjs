@@ -70,7 +70,7 @@ test('the desktop app', { skip }, async (t) => {
   })
 
   await t.test("the page's event stream ends in time for an update of the app", async () => {
-    assert.match(await streamed, /^retry: /)
+    assert.match(await streamed, /^retry: .*\nid: .+\nevent: start\n/)
   })
 
   await t.test('the server keeps running once the plugin is removed', async () => {

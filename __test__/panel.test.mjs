@@ -79,6 +79,29 @@ test('the sidebar’s panel shows what the model changes, applies a set, and fol
   await panel.waitFor({ state: 'detached' })
 })
 
+test('when its event stream starts again, the panel asks again only if it has missed something', async () => {
+  const { page } = await openWatchedPage(browser, host)
+  const waiting = []
+  let asked = 0
+  await page.route(`**${API}/events`, (route) => waiting.push(route))
+  await button(page, 'Conversation tools').click()
+  await dialog(page, 'Tools in this conversation').getByText('sourdough', { exact: true }).waitFor()
+  page.on('request', (request) => request.url().includes(`${API}/settings`) && asked++)
+  async function startStream(id) {
+    const route = await until(() => waiting.shift(), 'the page to connect')
+    await route.fulfill({ contentType: 'text/event-stream', body: `retry: 10\nid: ${id}\nevent: start\ndata: {}\n\n` })
+  }
+  await startStream('first')
+  await until(() => asked > 0, 'the panel to ask')
+  const before = asked
+  for (const id of ['first', 'first', 'first']) await startStream(id)
+  await until(() => waiting.length, 'the page to connect')
+  assert.equal(asked, before)
+  await startStream('second')
+  await until(() => asked > before, 'the panel to ask again')
+  await page.close()
+})
+
 test('in a DSH that has changed, the page still works, and says what has stopped', async () => {
   await page.close()
   await host.restart(() => {

@@ -1,5 +1,6 @@
 // Our routes, all behind DSH's sign-in.
 
+import { randomUUID } from 'node:crypto'
 import { describe, guard } from '../guard.ts'
 import type { Route as RouteName } from '../wire.ts'
 import type { Core } from './core.ts'
@@ -63,6 +64,9 @@ export function serveOperations(
 
 function serveEvents(web: Part, core: Core): void {
   const open = new Set<() => void>()
+  // The id of the latest event, by which a page that reconnects tells whether it has missed any.
+  let latest = randomUUID()
+  web.keep(core.listen(() => (latest = randomUUID())))
   web.keep(() => {
     for (const end of open) end()
   })
@@ -70,7 +74,7 @@ function serveEvents(web: Part, core: Core): void {
     const { readable, writable } = new TextEncoderStream()
     const writer = writable.getWriter()
     const send = (text: string) => writer.write(text).catch(end)
-    const stopListening = core.listen((event) => send(`data: ${JSON.stringify(event)}\n\n`))
+    const stopListening = core.listen((event) => send(`data: ${JSON.stringify(event)}\nid: ${latest}\n\n`))
     function end(): void {
       if (!open.delete(end)) return
       stopListening()
@@ -80,7 +84,7 @@ function serveEvents(web: Part, core: Core): void {
     request.signal.addEventListener('abort', end)
     // The desktop app gives up its own update if a request stays open for ten seconds. The page reconnects.
     if (process.versions.electron) setTimeout(end, 7000).unref()
-    send('retry: 1000\n\n')
+    send(`retry: 1000\nid: ${latest}\nevent: start\ndata: {}\n\n`)
     return new Response(readable, { headers: headers('text/event-stream') })
   })
 }

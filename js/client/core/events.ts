@@ -18,9 +18,16 @@ function reconcile(): void {
     source = undefined
   } else if (!source || source.readyState === EventSource.CLOSED) {
     source = new EventSource(`${PREFIX}/events`)
-    source.onmessage = ({ data }) => tell(JSON.parse(data))
+    let seen: string | undefined
+    source.onmessage = ({ data, lastEventId }) => {
+      seen = lastEventId
+      tell(JSON.parse(data))
+    }
     // Whatever happened while we were not connected was missed.
-    source.onopen = () => tell({ type: 'changed', what: 'anything' })
+    source.addEventListener('start', ({ lastEventId }) => {
+      if (lastEventId !== seen) tell({ type: 'changed', what: 'anything' })
+      seen = lastEventId
+    })
     // The browser gives up after an HTTP error, which is what a restarting DSH answers.
     source.onerror = () => setTimeout(reconcile, RECONNECT_MS)
   }
