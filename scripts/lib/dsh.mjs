@@ -34,10 +34,10 @@ export function pinnedTools() {
 }
 
 /** DeepSeek's PyPI package carries the whole CLI and web UI. */
-function download(version, folder) {
+export function download(version, folder, pipFlags = []) {
   console.error(`Installing DSH ${version} in ${CACHE}`)
   const pip = ['-m', 'pip', 'download', '--quiet', '--disable-pip-version-check', '--no-deps']
-  install('python3', [...pip, '--dest', folder, `deepseek-harness-runtime-bin==${version}`])
+  install('python3', [...pip, ...pipFlags, '--dest', folder, `deepseek-harness-runtime-bin==${version}`])
   const wheel = join(folder, readdirSync(folder)[0])
   install('python3', [join(ROOT, 'scripts/lib/unpack-dsh.py'), wheel, folder])
   rmSync(wheel)
