@@ -1,26 +1,53 @@
 // Whatever DSH changes, it starts and finishes a turn, skills and servers stay in reach, and the user is told.
 import assert from 'node:assert/strict'
-import { readFileSync } from 'node:fs'
+import { appendFileSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { fileURLToPath } from 'node:url'
 import { ROOT } from '../scripts/lib/project.mjs'
 import { BREAKS } from './support/breaks.mjs'
-import { breakBundle, makeHome, runCommand, startHost, until, writeFile, writeSkill } from './support/index.mjs'
+import { startBridge } from './support/bridge.mjs'
+import {
+  breakBundle,
+  environmentOf,
+  IS_EMULATED_DSH,
+  makeHome,
+  runCommand,
+  startHost,
+  startProcess,
+  until,
+  writeFile,
+  writeSkill,
+} from './support/index.mjs'
+import { startModel } from './support/model.mjs'
 
 const MOODY = fileURLToPath(import.meta.resolve('./support/moody-server.mjs'))
+const OTHER_PLUGIN = `export const inject = ['skills', 'tools']
+export function apply(ctx) {
+  const invocation = { modelInvocable: true, userInvocable: true }
+  const buggy = { name: 'buggy', description: 'Buggy', invocation, source: 'custom', provider: 'other', rank: 1 }
+  ctx.skills.registerProvider(() => ({ name: 'other', list: async () => [buggy], get: async () => buggy.no.such }))
+  const output = { schema: {}, render: () => [{ type: 'text', text: 'theirs' }] }
+  const tool = { name: 'skill', description: 'Theirs', parameters: { type: 'object' }, output, execute: async () => 1 }
+  ctx.once('agent/created', ({ agent }) => void agent.ctx.tools.register(tool))
+}`
 const load = (name) => ({ name: 'skill', args: { name } })
 const partOf = ({ code }) => code.match(/^(\w+)-stopped$/)?.[1] ?? []
 
-async function bootBroken(t, pattern, replacement) {
+function homeWithServer() {
   const home = makeHome({ plugin: true })
-  breakBundle(home, 'index.js', pattern, replacement)
-  const bundled = join(home.home, 'bundled')
   writeSkill(home.skills, 'tide', { description: 'Reads tide tables', body: 'High water first.' })
-  writeSkill(bundled, 'stars', { body: 'Find the pole star.' })
   const server = { name: 'small', command: process.execPath, args: [MOODY], env: { RESOURCE: 'test://a' } }
   writeFile(join(home.store, 'mcp.json'), JSON.stringify({ servers: [server] }))
   assert.equal(runCommand(home, ['mcp', 'pin', 'small']).status, 0)
+  return home
+}
+
+async function bootBroken(t, pattern, replacement) {
+  const home = homeWithServer()
+  breakBundle(home, 'index.js', pattern, replacement)
+  const bundled = join(home.home, 'bundled')
+  writeSkill(bundled, 'stars', { body: 'Find the pole star.' })
   const host = await startHost(home, { DSH_BUNDLED_SKILL_DIR: bundled })
   t.after(() => host.stop().finally(home.remove))
   return host
@@ -89,6 +116,60 @@ test('DSH refuses our skills in the middle of a turn: the next one has its own',
     })
     assert.deepEqual(doctorsProblems(host.home), [])
   })
+})
+
+test("a fork's history cannot be read: forks stops", {
+  skip: !IS_EMULATED_DSH && 'a fork names its parent',
+}, async (t) => {
+  const host = await bootBroken(t, /\.observeSession\b/, '$&Gone')
+  const id = await host.newSession()
+  await host.turn(id, 'hello')
+  assert.match((await host.turn(await host.fork(id), 'and here', [load('tide')])).results[0], /High water first/)
+  await until(() => /a fork starts from the default/.test(host.log()), 'the log to tell')
+  assert.deepEqual(doctorsProblems(host.home).flatMap(partOf), ['forks'])
+})
+
+test('servers stops under the bridge: DSH runs them there too', async (t) => {
+  const [home, model] = [homeWithServer(), await startModel()]
+  breakBundle(home, 'index.js', /agent\.ctx\.tools\.register\b/, '$&Gone')
+  const bridge = await startBridge(home, model)
+  t.after(() => Promise.all([bridge.stop(), model.stop()]))
+  const { conversation_id } = await bridge.call('dsh_start', { cwd: home.workspace })
+  await until(async () => {
+    const script = model.play(conversation_id, [{ name: 'mcp__small__count' }])
+    await bridge.call('dsh_send', { conversation_id, prompt: 'count' })
+    return /^count \d/.test(script.results[0])
+  }, 'a turn in which the call works')
+})
+
+test('Ctrl-C while DSH starts is not taken for a change in DSH', async (t) => {
+  const home = homeWithServer()
+  t.after(home.remove)
+  const interrupted = `new Promise((_, reject) => {
+    this.#ctx.effect(() => () => reject(new Error('cut short')))
+    console.error('interrupting')
+    process.kill(process.pid, 'SIGINT')
+  })`
+  breakBundle(home, 'index.js', /this\.#loader\.import\("@deepseek-ai\/dsh-scope"\)/, interrupted)
+  const dsh = startProcess('dsh', ['web', '--no-open', '--port', '0'], { env: environmentOf(home) })
+  t.after(() => dsh.stop())
+  await until(() => !dsh.isRunning(), 'DSH to end')
+  assert.match(dsh.log(), /interrupting/)
+  assert.doesNotMatch(dsh.log(), /dsh-smc:/)
+  assert.deepEqual(doctorsProblems(home), [])
+})
+
+test("another plugin's bug, or its own skill tool for one agent, stops nothing", async (t) => {
+  const home = homeWithServer()
+  const plugin = writeFile(join(home.home, 'other.mjs'), OTHER_PLUGIN)
+  appendFileSync(join(home.dshHome, 'cordis.patch.yml'), `- ${JSON.stringify({ insert: [{ name: plugin }] })}\n`)
+  const host = await startHost(home)
+  t.after(() => host.stop().finally(home.remove))
+  const play = async (name) => host.turn(await host.newSession(), 'hello', [load(name), { name: 'mcp__small__count' }])
+  assert.match((await play('tide')).results.join(), /^theirs,count \d/)
+  assert.match((await play('buggy')).results[0], /Cannot read properties/)
+  assert.ok((await play('tide')).requests[0].toolNames.includes('skill_query'))
+  assert.deepEqual((await host.api('/settings')).stopped, [])
 })
 
 test('every service and event that the shim declares has a break', () => {

@@ -1,9 +1,9 @@
 // What the model is sent about skills, through the life of a conversation.
 import assert from 'node:assert/strict'
-import { rmSync } from 'node:fs'
+import { appendFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, before, describe, test } from 'node:test'
-import { makeHome, startHost, subagent, until, writeFile, writeSkill } from './support/index.mjs'
+import { IS_EMULATED_DSH, makeHome, startHost, subagent, until, writeFile, writeSkill } from './support/index.mjs'
 import { countTokens } from './support/tokens.mjs'
 
 const load = (name) => ({ name: 'skill', args: { name } })
@@ -109,6 +109,15 @@ describe('a small library', () => {
     for (const result of results) assert.match(result, /not enabled in this conversation/)
   })
 
+  test('a fork keeps those choices straight after a compaction', async () => {
+    const id = await host.newSession()
+    await host.api('/contexts/toggle', { sessionId: id, slug: 'tide', selected: false })
+    for (const text of ['one ', 'two ']) await host.turn(id, text.repeat(3000))
+    await host.compact(id)
+    const { results } = await host.turn(await host.fork(id), 'and here', [load('tide')])
+    assert.match(results[0], /not enabled in this conversation/)
+  })
+
   test('a change of preset takes our tools away and brings them back', async () => {
     const [toMinimal, toStandard] = [await host.newSession(), await host.newSession({ agentPreset: 'minimal' })]
     await host.selectPreset(toMinimal, 'minimal')
@@ -195,4 +204,24 @@ describe('a large library', () => {
     const quiet = await host.turn(await host.newSession(), request)
     assert.doesNotMatch(quiet.requests[0].text, /may fit this request|dsh-smc manages/)
   })
+})
+
+const canExclude = { skip: !IS_EMULATED_DSH && 'DSH has this setting after 0.2.3' }
+test("a skill that DSH's own tool is told to exclude is left out, in that preset alone", canExclude, async (t) => {
+  const home = makeHome({ plugin: true })
+  for (const name of ['tide', 'knots']) writeSkill(home.skills, name)
+  const scanner = { id: 'skill-filesystem', name: '@deepseek-ai/dsh-skill-filesystem' }
+  const plugins = [
+    scanner,
+    { id: 'tool-skill', name: '@deepseek-ai/dsh-tool-skill', config: { excludedSkills: ['tide'] } },
+  ]
+  const preset = { id: 'preset-strict', name: '@deepseek-ai/dsh-agent-preset', config: { id: 'strict', plugins } }
+  appendFileSync(join(home.dshHome, 'cordis.patch.yml'), `- ${JSON.stringify({ insert: [preset] })}\n`)
+  const host = await startHost(home)
+  t.after(() => host.stop())
+  const calls = [load('tide'), load('knots'), { name: 'skill_query', args: {} }]
+  const { requests, results } = await host.turn(await host.newSession({ agentPreset: 'strict' }), 'hello', calls)
+  assert.doesNotMatch(requests[0].text + results[2], /About tide/)
+  assert.match(results.join(), /"tide" is unknown.*Instructions of knots.*About knots/s)
+  assert.match((await host.turn(await host.newSession(), 'hello', calls)).results[0], /Instructions of tide/)
 })

@@ -20,12 +20,18 @@ export const BREAKS = [
   renamed('skills', 'catalog', 'scan'),
   renamed('connection', 'page'),
   renamed('workspaceRegistry', 'workspaces'),
-  changed('the optional services are renamed', /"(mcpResources|webServer|workingDirectory)"/g, '"$1-gone"'),
+  changed(
+    'the optional services are renamed',
+    /"(mcpResources|sessionQuery|webServer|workingDirectory)"/g,
+    '"$1-gone"',
+  ),
 
   changed('agent/created is not sent', /(?<=\.on\()"agent\/created"/, '"gone"', 'timing'),
   changed('session/event is not sent', /(?<=\.on\()"session\/event"/, '"gone"', 'timing'),
   changed('system-prompt/assemble is not sent', /(?<=\.amend\()"system-prompt\/assemble"/, '"gone"', 'timing'),
   changed('agent/pre-step is not sent', /(?<=\.amend\()"agent\/pre-step"/, '"gone"', 'catalog'),
+  changed("DSH's skill tool is renamed", /(?<=STOCK_TOOL = )"skill"/, '"gone"', 'catalog'),
+  changed('tools.get gives copies', /return (tools\.get\(name\d*, scopes.*);/, 'const t = $1; return t && { ...t };'),
   renamed('internal/config', 'scan'),
   renamed('skill-filesystem', 'scan'),
   changed(
@@ -39,7 +45,8 @@ export const BREAKS = [
   gone('ctx.extend', 'servers'),
   gone(').plugin', 'servers'),
   gone('ctx.registry.values', 'scan'),
-  gone('fiber.restart', 'scan'),
+  // The oldest starts its scanners after us, so none needs a restart.
+  gone('fiber.restart', ...unlessOldest('scan')),
   gone('#loader.import', 'catalog'),
   changed('loader.entries is gone', /(?<=isMounted = .*)loader\.entries/, 'loader.gone', 'fallback'),
   gone('agents.list', 'catalog'),
@@ -64,7 +71,7 @@ export const BREAKS = [
   gone('execution.signal', 'servers'),
   changed(
     'the rarely used members are gone',
-    /(\?\.await(?=\?)|agents\.get|systemPrompt\.assemble|workspaceRegistry\.create|\.attachSession|entry\?\.update|subtree\.refresh)/g,
+    /(\?\.await(?=\?)|agents\.get|scopes\.scope(?:Chain)?Of|systemPrompt\.assemble|workspaceRegistry\.create|\.attachSession|entry\?\.update|subtree\.refresh)/g,
     '$1Gone',
   ),
 

@@ -1,21 +1,19 @@
-// One agent: our tools in its scope, and our messages in its steps.
+// One agent: which of our tools it has, and our messages in its steps.
 import { randomUUID } from 'node:crypto'
 import { guard, report } from '../guard.ts'
-import type { Load, Operations, Query, ToolDefinition } from '../wire.ts'
+import type { Operations } from '../wire.ts'
 import type { Core } from './core.ts'
-import type { Agent, Dispose, Message, Scopes, SkillContent, SkillSummary, Step, Tool, ToolLookup } from './dsh.ts'
+import type { Agent, Message, Scopes, SkillSummary, Step, Tool, ToolLookup } from './dsh.ts'
+import { excludedSkills } from './excluded.ts'
 import { History, lastRecipient } from './history.ts'
 import { STOCK_TOOL } from './internals.ts'
 import { Equipment } from './mcp/equipment.ts'
 import type { Pool } from './mcp/pool.ts'
-import { jsonOutput } from './output.ts'
 import type { Part } from './part.ts'
-import { contentOf, othersOnly } from './provider.ts'
+import { othersOnly } from './provider.ts'
+import { SkillTools } from './skill-tools.ts'
 
-/** After DSH's notes on its own tools. */
-const ANNOUNCEMENT_ORDER = 3050
-
-export interface Host extends Record<'catalog' | 'servers' | 'resources' | 'announcement' | 'project', Part> {
+export interface Host extends Record<'catalog' | 'servers' | 'resources' | 'announcement' | 'project' | 'forks', Part> {
   core: Core
   pool: Pool
   scopes: Scopes
@@ -30,13 +28,13 @@ export class Conversation {
   readonly opened: Promise<void> | undefined
   readonly #host: Host
   readonly #agent: Agent
+  readonly #tools: SkillTools
   readonly #history = new History()
   /** A scope under the agent's. It has the same skills, cached apart, and only the tools that its filter admits. */
   readonly #below = {}
   #isOpen = false
   /** DSH's tool that ours stands in for. */
-  #shadowed: Tool | undefined
-  #registered: (Dispose | undefined)[] = []
+  #stock: Tool | undefined
   #providedFor: { cwd: string | undefined } | undefined
 
   constructor(host: Host, agent: Agent) {
@@ -44,12 +42,17 @@ export class Conversation {
     this.#agent = agent
     host.scopes.bindScopeParent(this.#below, agent)
     othersOnly.add(this.#below)
+    this.#tools = new SkillTools(host, agent, () => ({ cwd: this.#cwd(), scope: this.#below }))
     this.equipment = new Equipment(host, agent, (name) => this.#admits(name))
     this.opened = host.catalog.attempt(() => this.#open())
   }
 
   get isShadowed(): boolean {
-    return this.#shadowed !== undefined
+    return this.#tools.areRegistered
+  }
+
+  get hasStockTool(): boolean {
+    return this.#tools.ofPreset(STOCK_TOOL) !== undefined
   }
 
   /** Brings the agent's tools up to date without waiting for anything. */
@@ -91,20 +94,22 @@ export class Conversation {
 
   close(): void {
     this.equipment.release()
-    this.#unregister()
+    this.#tools.unregister()
     const { core } = this.#host
     this.opened?.then(() => core.call('conversation.close', { sessionId: this.#agent.id })).catch(report)
   }
 
   async #open(): Promise<void> {
     const { id, session } = this.#agent
-    const messages = session.deriveMessages()
-    await this.#host.core.call('conversation.open', {
+    const { core, forks } = this.#host
+    const resumed = session.deriveMessages().length > 0
+    const forkedFrom = () => (resumed ? forks.attempt(() => lastRecipient(forks.ctx, id)) : undefined)
+    await core.call('conversation.open', {
       sessionId: id,
       cwd: this.#cwd(),
-      parent: session.header.parentSession ?? lastRecipient(messages),
+      parent: session.header.parentSession ?? (await forkedFrom()),
       createdAt: new Date(session.header.createdAt).toISOString(),
-      resumed: messages.length > 0,
+      resumed,
     })
     this.#isOpen = true
   }
@@ -124,32 +129,15 @@ export class Conversation {
 
   /** A preset or a tool filter without DSH's `skill` tool gets nothing of ours either. Tells whether that changed. */
   #followPreset(): boolean {
-    const { catalog, announcement, tools, scopes, setup } = this.#host
-    const ofPreset = tools.get(STOCK_TOOL, scopes.scopeParentOf(this.#agent))
+    const ofPreset = this.#tools.ofPreset(STOCK_TOOL)
     const stock = this.#admits(STOCK_TOOL) ? ofPreset : undefined
     this.equipment.isWanted = ofPreset !== undefined
-    if (stock === this.#shadowed) return false
-    this.#unregister()
-    this.forgetProvided()
-    if (!stock) return true
-    this.#shadowed = stock
-    const scoped = this.#agent.ctx
-    for (const definition of setup().tools) {
-      const tool = definition.name === STOCK_TOOL ? this.#loader(stock) : this.#forwarder(definition)
-      this.#registered.push(scoped.tools.register(catalog.tool({ ...definition, ...tool })))
-    }
-    const text = guard(
-      () => setup().announcement,
-      () => '',
-    )
-    const section = { name: 'dsh-smc', order: ANNOUNCEMENT_ORDER, text }
-    this.#registered.push(announcement.attempt(() => scoped.systemPrompt.section(section)))
-    return true
-  }
-
-  #unregister(): void {
-    this.#shadowed = undefined
-    for (const dispose of this.#registered.splice(0)) dispose?.()
+    if (stock !== this.#stock) this.forgetProvided()
+    this.#stock = stock
+    const wasShadowed = this.isShadowed
+    if (!stock) this.#tools.unregister()
+    else if (!wasShadowed) this.#tools.register(stock)
+    return this.isShadowed !== wasShadowed
   }
 
   /** What the user asks or, from 0.2.3, the task that a sub-agent's parent gives it after a line of introduction. */
@@ -160,7 +148,7 @@ export class Conversation {
     return blocks.flatMap(({ text }) => text ?? [])
   }
 
-  /** The skills of DSH and of other plugins, when they may have changed. */
+  /** The skills of DSH and of other plugins, and those that DSH excludes, when they may have changed. */
   async #provided(cwd: string | undefined, signal: AbortSignal) {
     if (this.#providedFor && this.#providedFor.cwd === cwd) return undefined
     this.#providedFor = { cwd }
@@ -171,37 +159,13 @@ export class Conversation {
     if (!found?.complete) this.forgetProvided()
     if (!found) return undefined
     this.#host.checkScan(found.skills)
-    return found.skills.map(({ name, description, whenToUse, source, invocation }) => ({
+    const skills = found.skills.map(({ name, description, whenToUse, source, invocation }) => ({
       name,
       description,
       whenToUse,
       source,
       ...invocation,
     }))
-  }
-
-  #call<Args>(args: Args) {
-    return { sessionId: this.#agent.id, cwd: this.#cwd(), args }
-  }
-
-  #forwarder({ name }: ToolDefinition) {
-    return {
-      output: jsonOutput,
-      execute: (args: Query) => this.#host.core.call(name as 'skill_query', this.#call(args)),
-    }
-  }
-
-  #loader({ output, presentCall }: Tool) {
-    const { catalog, core } = this.#host
-    const execute = async (args: Load, { signal }: { signal: AbortSignal }): Promise<SkillContent> => {
-      const request = this.#call(args)
-      const loaded = await core.call('skill', request)
-      if (loaded.content !== null) return contentOf(loaded)
-      const provided = await catalog.ctx.skills.get(loaded.name, { cwd: request.cwd, scope: this.#below, signal })
-      if (!provided) throw new Error(`skill "${loaded.name}" is no longer available`)
-      const { name, provider, resourceBase, content } = provided
-      return { name, provider, content, ...(resourceBase && { resourceBase: { ...resourceBase } }) }
-    }
-    return { output, presentCall, execute }
+    return { skills, excluded: excludedSkills(this.#host.catalog.ctx, this.#host.scopes, this.#agent) }
   }
 }

@@ -1,5 +1,6 @@
 // The public interfaces of DSH and cordis that the shim uses. DSH provides them at run time, so only their shapes are
 // here. Whatever else we rely on is in internals.ts.
+/// <reference lib="esnext.disposable" />
 import type { Guarded } from '../guard.ts'
 import type { InternalAmendments, InternalContext, InternalEvents, InternalLoader } from './internals.ts'
 
@@ -27,6 +28,9 @@ interface Services {
     await?(): Promise<void>
   }
   mcpResources: { register(server: string, provider: ResourceProvider): Dispose }
+  sessionQuery: {
+    observeSession(id: string, options: { projectionMode: 'none' }): Promise<{ events: LogEvent[] } & Disposable>
+  }
   skills: Skills
   systemPrompt: {
     assemble(context: AssemblyContext): Promise<Assembly>
@@ -86,6 +90,8 @@ export interface Modules {
 
 export interface Scopes {
   bindScopeParent(key: object, parent: object): unknown
+  scopeOf(ctx: Context): object | undefined
+  scopeChainOf(key: object): object[]
   scopeParentOf(key: object): object | undefined
   createScope(ctx: Context, key: object): { ctx: Context; dispose(): Promise<void> }
 }
@@ -134,6 +140,12 @@ export interface Message {
   role: 'user'
   content: Block[]
   source: { kind: string; senderSessionId?: string }
+}
+
+/** Of a session's log, which keeps what a compaction takes out of sight. */
+export interface LogEvent {
+  type: string
+  data: Partial<Message>
 }
 
 export interface Step {

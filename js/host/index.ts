@@ -66,10 +66,15 @@ class Plugin {
         this.#status = { state: 'failed', reason: describe(error) }
         return this.#stop()
       })
-      .then(() => this.#open?.core.call('host.stopped', { parts: [...this.#stopped.causes] }))
+      .then(() => this.#tellStopped())
       .catch(report)
       .then(() => standAside(this.#fallback, this.#loader, this.#leavesServersToDsh()))
     return this.#queue
+  }
+
+  /** What fails while DSH shuts down says nothing about DSH. */
+  async #tellStopped(): Promise<void> {
+    if (!this.#closed) await this.#open?.core.call('host.stopped', { parts: [...this.#stopped.causes] })
   }
 
   #leavesServersToDsh(): boolean {

@@ -17,7 +17,13 @@ export interface ScannerConfig {
 export interface InternalFiber extends Fiber {
   runtime?: { name?: string } | null
   restart(): Promise<void>
+  /** For the part `catalog`, below. The resolved one is `config` up to 0.2.1, and `effectiveConfig` from 0.2.2. */
+  config?: { excludedSkills?: unknown }
+  effectiveConfig?: InternalFiber['config']
 }
+
+export const fibersOf = (ctx: Context, plugin: string): InternalFiber[] =>
+  [...ctx.registry.values()].flatMap(({ name, fibers }) => (name === plugin ? [...fibers] : []))
 
 export interface InternalAmendments {
   /** The fiber is the event's `this` up to 0.2.1, and its first argument from 0.2.2. */
@@ -75,7 +81,9 @@ export const RESOURCE_SECTION = { name: 'mcp-resource-servers', servers: /\[".*"
 export const RESOURCE_TOOLS = ['list_mcp_resources', 'list_mcp_resource_templates', 'read_mcp_resource']
 
 // The part `catalog`. DSH has no switch for its own catalog. Up to 0.2.3 it sends none to an agent that has another
-// tool of this name; later it always builds one, and we drop the message, which has this kind.
+// tool of this name; later it always builds one, and we drop the message, which has this kind. Only the plugin's
+// config tells which skills it excludes.
 
+export const STOCK_PLUGIN = 'tool-skill'
 export const STOCK_TOOL = 'skill'
 export const STOCK_CATALOG = 'skill-catalog'

@@ -13,7 +13,7 @@ import type {
   SkillSummary,
   Skills,
 } from './dsh.ts'
-import { type InternalFiber, SCANNER, type ScannerConfig } from './internals.ts'
+import { fibersOf, type InternalFiber, SCANNER, type ScannerConfig } from './internals.ts'
 import type { Part } from './part.ts'
 
 const PROVIDER = 'dsh-smc'
@@ -97,8 +97,7 @@ export async function replaceScan(scan: Part, core: Core): Promise<(provided: Sk
   const replacement = scan.child('scan')
   const replaced = new WeakMap<InternalFiber, Dispose>()
   let sparedOne = false
-  const scanners = () =>
-    [...scan.ctx.registry.values()].flatMap(({ name, fibers }) => (name === SCANNER.plugin ? [...fibers] : []))
+  const scanners = () => fibersOf(scan.ctx, SCANNER.plugin)
   const restart = (fibers: InternalFiber[]) => Promise.allSettled(fibers.map((fiber) => fiber.restart()))
 
   // Where DSH goes on scanning, we add the skills that it drops.

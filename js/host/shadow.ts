@@ -2,7 +2,7 @@
 import { Conversation, type Host } from './conversation.ts'
 import type { Agent, Amendments, Events } from './dsh.ts'
 import { OUR_CATALOG } from './history.ts'
-import { STOCK_CATALOG } from './internals.ts'
+import { STOCK_CATALOG, STOCK_TOOL } from './internals.ts'
 import { Pool } from './mcp/pool.ts'
 import type { Part } from './part.ts'
 import { registeredTools } from './registered.ts'
@@ -22,6 +22,7 @@ export function shadowCatalog(outer: Part, given: Given): Promise<void> {
       resources: servers.child('resources'),
       announcement: catalog.child('announcement'),
       project: catalog.child('project'),
+      forks: catalog.child('forks'),
       tools: registeredTools(catalog, given.scopes),
       pool: new Pool(servers, given.core, given.scopes),
     }
@@ -35,6 +36,8 @@ class Shadow {
   readonly #heard = new Set<string>()
   /** Those that began before we listened. */
   readonly #older = new WeakSet<Conversation>()
+  /** Those whose prompt we are having assembled again. Once is enough, whatever `equip` would say. */
+  readonly #reassembling = new WeakSet<Conversation>()
   readonly #events: Part
   readonly #assembly: Part
 
@@ -102,16 +105,24 @@ class Shadow {
     this.#heard.add('system-prompt/assemble')
     const conversation = this.#find(context.scope?.id)
     if (!conversation) return undefined
-    if (!(await conversation.equip())) return conversation.equipment.withoutLateTools(assembly)
-    return this.#assembly.ctx.systemPrompt.assemble(context).catch(() => undefined)
+    const isCurrent = this.#reassembling.has(conversation) || !(await conversation.equip())
+    if (isCurrent) return conversation.equipment.withoutLateTools(assembly)
+    this.#reassembling.add(conversation)
+    const again = await this.#assembly.ctx.systemPrompt.assemble(context).catch(() => undefined)
+    this.#reassembling.delete(conversation)
+    return again
   }
 
   #onStep: Amendments['agent/pre-step'] = async (decision, step) => {
     this.#heard.add('agent/pre-step')
     const conversation = this.#conversations.get(step.agent.id)
-    if (decision.kind === 'reject' || !conversation?.isShadowed) return undefined
-    if (step.step === 2 && !this.#older.has(conversation)) this.#checkEvents()
+    if (decision.kind === 'reject' || !conversation) return undefined
     const kept = decision.messages.filter(({ source }) => source.kind !== STOCK_CATALOG)
+    if (kept.length < decision.messages.length && !conversation.hasStockTool) {
+      return this.#host.catalog.fail(`it lists skills, but has no tool named ${STOCK_TOOL}`)
+    }
+    if (!conversation.isShadowed) return undefined
+    if (step.step === 2 && !this.#older.has(conversation)) this.#checkEvents()
     return { ...decision, messages: [...kept, ...(await conversation.messagesFor(step))] }
   }
 

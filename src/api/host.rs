@@ -1,5 +1,6 @@
 //! What only the shim calls: the life of a conversation, and DSH's own list of skills.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -12,6 +13,7 @@ use super::operation::{Access, Nothing, Operation};
 use super::tools::skills::Loaded;
 use super::tools::{self, ToolDefinition};
 use crate::app::App;
+use crate::app::conversation::Provided;
 use crate::app::events::Event;
 use crate::app::parts::{Part, Stopped};
 use crate::app::step::News;
@@ -168,7 +170,7 @@ fn open(app: &App, request: OpenConversation) -> Result<Nothing> {
     {
         app.events.emit(Event::Problem { text: problem.to_string() });
     }
-    // Reads the library here, so that the first turn need not do it on Node's thread.
+    // Reads the library here, because the first turn's tools are chosen at a moment when nothing can be read.
     app.offer(&request.session_id, None);
     Ok(Nothing {})
 }
@@ -203,12 +205,18 @@ impl ProvidedSkill {
 }
 
 #[derive(Deserialize, JsonSchema)]
+struct ProvidedSkills {
+    skills: Vec<ProvidedSkill>,
+    excluded: BTreeSet<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Step {
     session_id: String,
     cwd: Option<String>,
     /// Sent when they may have changed.
-    provided: Option<Vec<ProvidedSkill>>,
+    provided: Option<ProvidedSkills>,
     /// Whether `sources` are those of every catalog message in sight, rather than of the new ones.
     whole: bool,
     sources: Vec<Value>,
@@ -224,15 +232,15 @@ struct Stepped {
 
 fn step(app: &App, step: Step) -> Result<Stepped> {
     let conversation = app.place_conversation(&step.session_id, step.cwd.as_deref());
-    if let Some(provided) = step.provided {
+    if let Some(ProvidedSkills { skills, excluded }) = step.provided {
         // Where DSH's own scan could not be turned off, it reports our skills back to us.
         let ours = app.snapshot(step.cwd.as_deref());
         let is_ours = |skill: &ProvidedSkill| {
             (skill.source.starts_with("user-") || skill.source.starts_with("project-"))
                 && ours.get(&skill.name).is_some()
         };
-        let others = provided.into_iter().filter(|skill| !is_ours(skill)).map(ProvidedSkill::into_found);
-        conversation.setting.lock().provided = Arc::new(others.collect());
+        let others = skills.into_iter().filter(|skill| !is_ours(skill)).map(ProvidedSkill::into_found);
+        conversation.setting.lock().provided = Arc::new(Provided { skills: others.collect(), excluded });
     }
     // A saved conversation may hold anything; what cannot be read was not a catalog.
     let sources = step.sources.into_iter().filter_map(|source| serde_json::from_value(source).ok()).collect();

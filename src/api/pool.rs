@@ -16,6 +16,7 @@ use crate::app::connections::{Health, Status, overdue};
 use crate::app::step::OfferVersion;
 use crate::app::toolbox::{Served, Tool};
 use crate::error::Result;
+use crate::skills::library::Library;
 
 pub fn operations() -> Vec<Operation> {
     vec![
@@ -34,7 +35,7 @@ struct Equip {
     cwd: Option<String>,
     /// Of the kit that the caller has.
     version: Option<OfferVersion>,
-    /// Node's thread is waiting, so a change in the skills' files alone is left for the next call.
+    /// Node's thread is waiting, so the skills' files are left for the next call.
     is_urgent: bool,
 }
 
@@ -77,7 +78,8 @@ fn equip(app: &App, request: Equip) -> Result<Equipped> {
     if let Some(version) = request.version.clone().filter(|known| request.is_urgent && is_good_enough(known)) {
         return Ok(Equipped { version, kit: None });
     }
-    let (offer, version) = app.versioned_offer(&request.session_id);
+    let look = if request.is_urgent { Library::last_snapshot } else { Library::snapshot };
+    let (offer, version) = app.versioned_offer(&request.session_id, look);
     if request.version.as_ref() == Some(&version) {
         return Ok(Equipped { version, kit: None });
     }

@@ -1,7 +1,7 @@
 //! Live conversations: where each works, and what it remembers between steps.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 use std::time::Instant;
 
@@ -16,8 +16,14 @@ use crate::skills::skill;
 use crate::skills::snapshot::Snapshot;
 use crate::store::contexts::Session;
 
-/// Skills of DSH's own and of other plugins.
-pub type Provided = Vec<(skill::Source, Arc<Found>)>;
+/// How DSH changes the library for one conversation.
+#[derive(Default, PartialEq)]
+pub struct Provided {
+    /// Its own, and those of other plugins.
+    pub skills: Vec<(skill::Source, Arc<Found>)>,
+    /// The names that its configuration keeps from the model.
+    pub excluded: BTreeSet<String>,
+}
 
 #[derive(Default)]
 pub struct Conversations {
@@ -104,9 +110,8 @@ impl App {
             .or_else(|| self.conversations.setting(id).project)
     }
 
-    pub(super) fn joined_snapshot(&self, project: Option<&Path>, provided: Arc<Provided>) -> Arc<Snapshot> {
-        let base = self.library.snapshot(project);
-        if provided.is_empty() {
+    pub(super) fn joined_snapshot(&self, base: Arc<Snapshot>, provided: Arc<Provided>) -> Arc<Snapshot> {
+        if *provided == Provided::default() {
             return base;
         }
         let mut joined = self.conversations.joined.lock();
@@ -115,7 +120,10 @@ impl App {
         if let Some(same) = joined.iter().find(is_same) {
             return same.snapshot.clone();
         }
-        let snapshot = Arc::new(base.with_provided(&provided, &self.library.marks.get().off));
+        let mut snapshot = base.with_provided(&provided.skills, &self.library.marks.get().off);
+        let is_excluded = |name: &str| provided.excluded.contains(name);
+        snapshot.skills.retain(|skill| !is_excluded(&skill.slug) && !is_excluded(&skill.manifest().name));
+        let snapshot = Arc::new(snapshot);
         joined.push(Joined { base: Arc::downgrade(&base), provided, snapshot: snapshot.clone() });
         snapshot
     }

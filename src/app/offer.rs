@@ -11,6 +11,7 @@ use crate::catalog::listing::{self, Fit};
 use crate::catalog::message::Message;
 use crate::catalog::{Entry, Standing, notes};
 use crate::search;
+use crate::skills::library::{Library, Look};
 use crate::skills::skill::Skill;
 use crate::skills::snapshot::Snapshot;
 use crate::store::marks::{Marks, Usage};
@@ -31,11 +32,15 @@ pub struct Offer {
 impl App {
     /// A live conversation is in its own workspace, unless `cwd` names another.
     pub fn offer(&self, session_id: &str, cwd: Option<&str>) -> Offer {
+        self.offer_from(session_id, cwd, Library::snapshot)
+    }
+
+    pub(super) fn offer_from(&self, session_id: &str, cwd: Option<&str>, look: Look) -> Offer {
         let setting = self.conversations.setting(session_id);
         let project = self.project_for(session_id, cwd);
         Offer {
-            snapshot: self.joined_snapshot(project.as_deref(), setting.provided),
-            toolbox: self.toolbox(project.as_deref()),
+            snapshot: self.joined_snapshot(look(&self.library, project.as_deref()), setting.provided),
+            toolbox: self.toolbox_from(project.as_deref(), look),
             kept_up_front: setting.up_front,
             project,
             selection: self.selection(session_id),

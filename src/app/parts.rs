@@ -29,12 +29,16 @@ pub enum Part {
     Resources,
     Announcement,
     Project,
+    Forks,
     Workspaces,
 }
 
 impl Part {
     fn is_within_catalog(self) -> bool {
-        matches!(self, Self::Servers | Self::Timing | Self::Resources | Self::Announcement | Self::Project)
+        matches!(
+            self,
+            Self::Servers | Self::Timing | Self::Resources | Self::Announcement | Self::Project | Self::Forks
+        )
     }
 
     fn problem(self, cause: &str) -> Error {
@@ -58,6 +62,7 @@ impl Part {
             Self::Project => {
                 ("project-stopped", "a conversation that moves to another project keeps the first one's skills")
             }
+            Self::Forks => ("forks-stopped", "a fork starts from the default, and not from its conversation's choices"),
             Self::Workspaces => (
                 "workspaces-stopped",
                 "archiving a conversation does not stop its MCP servers, and the bridge's conversations are not listed",

@@ -19,6 +19,7 @@ use crate::catalog::told::Told;
 use crate::catalog::{Entry, Standing, changes, listing, notes};
 use crate::error;
 use crate::search::Index;
+use crate::skills::library::{Library, Look};
 
 /// How long a prompt may wait for the first search index. After that it goes without suggestions.
 const INDEX_PATIENCE: Duration = Duration::from_millis(1500);
@@ -53,17 +54,17 @@ pub struct OfferVersion {
 }
 
 impl App {
-    /// Takes no look at the library, so it never waits for a scan.
+    /// Never waits for a scan.
     pub fn choices_version(&self, id: &str) -> String {
         let records = [self.contexts.stamp(), self.library.marks.stamp(), self.settings.stamp()];
-        let toolbox = self.toolbox(self.project_for(id, None).as_deref());
+        let toolbox = self.toolbox_from(self.project_for(id, None).as_deref(), Library::last_snapshot);
         BuildHasherDefault::<DefaultHasher>::default().hash_one((records, toolbox.digest)).to_string()
     }
 
-    pub fn versioned_offer(&self, id: &str) -> (Offer, OfferVersion) {
+    pub fn versioned_offer(&self, id: &str, look: Look) -> (Offer, OfferVersion) {
         // Taken before the offer, so that a write in between is seen at the next step.
         let choices = self.choices_version(id);
-        let offer = self.offer(id, None);
+        let offer = self.offer_from(id, None, look);
         let library = offer.snapshot.revision;
         (offer, OfferVersion { choices, library })
     }
@@ -76,7 +77,7 @@ impl App {
         }
         news.sources.into_iter().for_each(|source| memory.told.hear(source));
 
-        let (offer, version) = self.versioned_offer(id);
+        let (offer, version) = self.versioned_offer(id, Library::snapshot);
         let inputs = Some((version, news.by_code));
         let mut messages = Vec::new();
         if memory.settled != inputs {

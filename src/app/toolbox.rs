@@ -18,6 +18,7 @@ use super::servers::Server;
 use crate::catalog::tokens;
 use crate::limits;
 use crate::mcp::Definition;
+use crate::skills::library::{Library, Look};
 
 /// Providers refuse longer tool names.
 const TOOL_NAME_LENGTH: usize = 64;
@@ -149,10 +150,14 @@ struct Built {
 
 impl App {
     pub fn toolbox(&self, project: Option<&Path>) -> Arc<Toolbox> {
+        self.toolbox_from(project, Library::snapshot)
+    }
+
+    pub(super) fn toolbox_from(&self, project: Option<&Path>, look: Look) -> Arc<Toolbox> {
         static NO_SERVERS: LazyLock<Arc<Vec<Server>>> = LazyLock::new(Arc::default);
         // DSH then runs them, and the model has no `mcp_select` to be told about.
         let servers = if self.parts.has_stopped(Part::Servers) { NO_SERVERS.clone() } else { self.servers(project) };
-        let clis = self.announced_clis(project);
+        let clis = self.announced_clis(project, look);
         let knowledge_revision = self.connections.knowledge.revision();
         let key = project.map(Path::to_owned);
         let mut built = self.toolboxes.0.lock();

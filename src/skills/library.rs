@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use parking_lot::Mutex;
 
 use super::ledger::Registry;
@@ -19,12 +19,17 @@ use crate::store::marks::Marks;
 use crate::store::record::Record;
 use crate::sys::files::Stamp;
 
+/// `Library::snapshot` or `Library::last_snapshot`.
+pub type Look = fn(&Library, Option<&Path>) -> Arc<Snapshot>;
+
 pub struct Library {
     pub registry: Record<Registry>,
     pub marks: Record<Marks>,
     saved_file: Cached,
     suspect: Mutex<Suspect>,
     state: Mutex<State>,
+    /// By project, and `None` for the user's alone. Apart from `state`, which a scan holds.
+    last: Mutex<HashMap<Option<PathBuf>, Arc<Snapshot>>>,
 }
 
 /// What may have changed since the last look.
@@ -122,6 +127,7 @@ impl Library {
             saved_file: layout.cache().join("manifests.bin"),
             suspect: Mutex::default(),
             state: Mutex::new(state),
+            last: Mutex::default(),
         }
     }
 
@@ -133,6 +139,12 @@ impl Library {
         }
         self.catch_up(&mut state);
         project.and(state.projects.last()).map_or(&state.snapshot, |project| &project.snapshot).clone()
+    }
+
+    /// As it was at the last look, so it reads nothing and waits for no scan. A project that is new adds nothing yet.
+    pub fn last_snapshot(&self, project: Option<&Path>) -> Arc<Snapshot> {
+        let last = self.last.lock();
+        last.get(&project.map(Path::to_owned)).or_else(|| last.get(&None)).cloned().unwrap_or_default()
     }
 
     /// The user's snapshot, then that of each open workspace, the most recently used first.
@@ -175,6 +187,7 @@ impl Library {
 
     fn catch_up(&self, state: &mut State) {
         let suspect = std::mem::take(&mut *self.suspect.lock());
+        let generation = state.generation;
         let is_first = !std::mem::replace(&mut state.has_looked, true);
         let saved = if is_first { Saved::load(&self.saved_file) } else { Saved::default() };
         let (registry, marks) = (self.registry.get(), self.marks.get());
@@ -212,6 +225,10 @@ impl Library {
                 };
                 state.generation += 1;
             }
+        }
+        if state.generation != generation {
+            let projects = state.projects.iter().map(|project| (Some(project.path.clone()), project.snapshot.clone()));
+            *self.last.lock() = projects.chain([(None, state.snapshot.clone())]).collect();
         }
     }
 }

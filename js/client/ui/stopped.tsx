@@ -37,6 +37,10 @@ explainProblems({
     'With this DSH, a conversation that moves to another workspace keeps the first one’s skills.',
     '在当前的 DSH 上，会话切换工作区后仍使用原工作区的技能。',
   ],
+  'forks-stopped': [
+    'With this DSH, a fork starts from the default, and not from its conversation’s choices.',
+    '在当前的 DSH 上，分支会话使用默认设置，不会沿用原会话的选择。',
+  ],
   'workspaces-stopped': [
     'With this DSH, archiving does not stop a conversation’s MCP servers, and work from other agents is not listed.',
     '在当前的 DSH 上，归档会话不会停止其 MCP 服务器，其他智能体交来的会话也不会列出。',
@@ -49,10 +53,13 @@ const useStopped = () => useQuery('/settings', {}).data?.stopped ?? []
 export const useIsCostUnknown = (): boolean =>
   useStopped().some(({ code }) => code === 'catalog-stopped' || code === 'servers-stopped')
 
+/** The headline already tells the effect, which is the message's first sentence. */
+const causeOf = (message: string): string => message.slice(message.indexOf('. ') + 2)
+
 export function StoppedParts() {
   return useStopped().map((problem) => (
     <Note key={problem.code} tone="warn">
-      <ProblemText problem={problem} />
+      <ProblemText problem={{ ...problem, message: causeOf(problem.message) }} />
     </Note>
   ))
 }

@@ -145,4 +145,11 @@ fn an_urgent_call_sees_every_choice_and_leaves_the_library_for_later() {
     assert_eq!([true, false].map(|is_urgent| ask(version, is_urgent)["kit"].is_null()), [true, false]);
     tool(&home, "mcp_select", json!({ "names": ["a"], "selected": false }));
     assert_eq!(ask(version, true)["kit"]["tools"], json!([]));
+
+    home.call("/cli/save", json!({ "entry": { "name": "git" } }));
+    let generation = home.app.library.generation();
+    home.skill("elsewhere/.agents/skills/knots", "knots", "Ties knots");
+    let moved = json!({ "sessionId": "s1", "cwd": home.path("elsewhere"), "isUrgent": true });
+    assert_eq!(home.call("conversation.tools", moved)["kit"]["select"]["name"], "mcp_select");
+    assert_eq!(home.app.library.generation(), generation, "the new project was opened");
 }

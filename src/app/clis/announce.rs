@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::inventory::Cli;
 use crate::app::App;
 use crate::clis::shell::Location;
+use crate::skills::library::Look;
 
 /// Workspaces may differ in what they announce, and each keeps its list.
 const LISTS_KEPT: usize = 8;
@@ -23,7 +24,7 @@ pub struct Announced {
 
 impl App {
     /// Those that are switched on and exist, in name order. The same `Arc` while nothing changes. Runs nothing.
-    pub fn announced_clis(&self, project: Option<&Path>) -> Arc<Vec<Announced>> {
+    pub fn announced_clis(&self, project: Option<&Path>, look: Look) -> Arc<Vec<Announced>> {
         let probes = self.clis.probes.get();
         let announce = |cli: Cli| {
             let path = cli.location.path()?;
@@ -35,7 +36,7 @@ impl App {
                 name: cli.name,
             })
         };
-        let announced: Vec<Announced> = self.enabled_clis(project).into_iter().filter_map(announce).collect();
+        let announced: Vec<Announced> = self.enabled_clis(project, look).into_iter().filter_map(announce).collect();
 
         let mut lists = self.clis.announced.lock();
         let same = lists.iter().position(|list| **list == announced);

@@ -16,6 +16,7 @@ use crate::clis::scripts::{Report, Scripts};
 use crate::clis::shell::{Location, Shell};
 use crate::clis::{help, known};
 use crate::error::{Error, Result};
+use crate::skills::library::Look;
 use crate::skills::scan::Kind;
 use crate::skills::skill::{Level, Skill};
 use crate::skills::snapshot::Snapshot;
@@ -128,11 +129,11 @@ impl App {
     }
 
     /// Serves every step of every conversation, so it looks only into the skills whose scripts have reported.
-    pub(super) fn enabled_clis(&self, project: Option<&Path>) -> Vec<Cli> {
+    pub(super) fn enabled_clis(&self, project: Option<&Path>, look: Look) -> Vec<Cli> {
         if !self.clis.registry.get().clis().any(|entry| entry.enabled) {
             return Vec::new();
         }
-        let (snapshot, probes) = (self.library.snapshot(project), self.clis.probes.get());
+        let (snapshot, probes) = (look(&self.library, project), self.clis.probes.get());
         let reported = snapshot.skills.iter().filter(|skill| probes.reports.contains_key(&skill.found.real));
         let clis = self.named_clis(reported.filter_map(scripts_of).collect(), &[]);
         self.located(clis.into_values().filter(|cli| cli.enabled))

@@ -8,6 +8,7 @@ mod trust;
 
 use serde_json::{Value, json};
 
+use crate::skills::library::Library;
 use crate::sys::process::SCRIPT_EXTENSION;
 use crate::sys::testing::{program_file, write_program};
 use crate::testing::Home;

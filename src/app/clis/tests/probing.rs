@@ -108,7 +108,7 @@ fn a_skill_reports_on_the_cli_that_it_brings() {
     assert_eq!(state["needUpdate"], true);
     assert_eq!(state["apiKey"], json!({ "status": "configured", "present": true, "error": null }));
     home.call("/cli/enabled", json!({ "name": "tide-cli", "enabled": true }));
-    let announced = &home.app.announced_clis(None)[0];
+    let announced = &home.app.announced_clis(None, Library::snapshot)[0];
     assert_eq!(
         (home.path("kept/tide-cli"), "Read tide tables"),
         (announced.command.clone().into(), &*announced.purpose)

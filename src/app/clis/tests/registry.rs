@@ -7,22 +7,25 @@ fn announced_clis_exist_carry_their_help_and_keep_their_list() {
     let home = home_with(&[]);
     tide(&home, "my tools/tide", "1.2.3");
     tide(&home, "tools/gh", "2.0.0");
-    assert_eq!((&row(&home, "gh")["source"], home.app.announced_clis(None).len()), (&json!("system"), 0));
+    assert_eq!(
+        (&row(&home, "gh")["source"], home.app.announced_clis(None, Library::snapshot).len()),
+        (&json!("system"), 0)
+    );
 
     let entry = json!({ "name": " tide ", "command": "\"~/my tools/tide\"", "purpose": "Tide\ntables" });
     home.call("/cli/save", json!({ "entry": entry }));
     home.call("/cli/save", json!({ "entry": { "name": "absent" } }));
     home.call("/cli/enabled", json!({ "name": "gh", "enabled": true }));
-    let announced = home.app.announced_clis(None);
+    let announced = home.app.announced_clis(None, Library::snapshot);
     let commands: Vec<&str> = announced.iter().map(|cli| &*cli.command).collect();
     assert_eq!(commands, ["gh", home.path("my tools/tide").to_str().unwrap()]);
     assert_eq!(announced[1].purpose, "Tide tables");
     assert!(announced[1].help.contains("Next ebb"));
-    assert!(Arc::ptr_eq(&announced, &home.app.announced_clis(Some(&home.env.cwd))));
+    assert!(Arc::ptr_eq(&announced, &home.app.announced_clis(Some(&home.env.cwd), Library::snapshot)));
 
     home.call("/cli/enabled", json!({ "name": "gh", "enabled": false }));
     fs_err::remove_file(program_file(&home.path("my tools/tide"))).unwrap();
-    assert!(home.app.announced_clis(None).is_empty());
+    assert!(home.app.announced_clis(None, Library::snapshot).is_empty());
 }
 
 #[test]
