@@ -86,19 +86,19 @@ test('when its event stream starts again, the panel asks again only if it has mi
   await page.route(`**${API}/events`, (route) => waiting.push(route))
   await button(page, 'Conversation tools').click()
   await dialog(page, 'Tools in this conversation').getByText('sourdough', { exact: true }).waitFor()
-  page.on('request', (request) => request.url().includes(`${API}/settings`) && asked++)
+  // One list asks this, so each reload is one request.
+  page.on('request', (request) => request.url().includes(`${API}/page/skills`) && asked++)
   async function startStream(id) {
     const route = await until(() => waiting.shift(), 'the page to connect')
     await route.fulfill({ contentType: 'text/event-stream', body: `retry: 10\nid: ${id}\nevent: start\ndata: {}\n\n` })
   }
   await startStream('first')
   await until(() => asked > 0, 'the panel to ask')
-  const before = asked
   for (const id of ['first', 'first', 'first']) await startStream(id)
   await until(() => waiting.length, 'the page to connect')
-  assert.equal(asked, before)
+  assert.equal(asked, 1)
   await startStream('second')
-  await until(() => asked > before, 'the panel to ask again')
+  await until(() => asked === 2, 'the panel to ask again')
   await page.close()
 })
 
