@@ -79,6 +79,7 @@ test('bad input names the fix and changes nothing', async () => {
 
 test('the library is searched and loaded without DSH', async () => {
   assert.equal((await bridge.client.listTools()).tools.length, 13)
+  assert.match(bridge.client.getInstructions(), /^Skills are .*<available_skills>\n- `tide`: Predict the tides/s)
   assert.equal((await bridge.call('skill_query', { query: 'harbour tides' })).skills[0].slug, 'tide')
   writeSkill(home.skills, 'knots', { description: 'Tie a bowline' })
   assert.equal((await bridge.call('skill_query', { query: 'bowline' })).skills[0].slug, 'knots')

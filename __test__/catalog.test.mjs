@@ -1,12 +1,13 @@
 // What the model is sent about skills, through the life of a conversation.
 import assert from 'node:assert/strict'
-import { appendFileSync, rmSync } from 'node:fs'
+import { appendFileSync, existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, before, describe, test } from 'node:test'
 import { IS_EMULATED_DSH, makeHome, startHost, subagent, until, writeFile, writeSkill } from './support/index.mjs'
 import { countTokens } from './support/tokens.mjs'
 
 const load = (name) => ({ name: 'skill', args: { name } })
+const select = (slug) => ({ name: 'skill_select', args: { slug } })
 const count = (text, part) => text.split(part).length - 1
 const reminders = ({ requests }) =>
   [...requests.at(-1).text.matchAll(/<system-reminder>\n(?:Skills|These|No longer).*?<\/system-reminder>/gs)].map(
@@ -63,9 +64,9 @@ describe('a small library', () => {
   test('a change appends its difference and leaves earlier bytes alone', async () => {
     const id = await host.newSession()
     const first = await host.turn(id, 'hello')
-    await host.api('/contexts/toggle', { sessionId: id, slug: 'tide', selected: false })
-    const select = { name: 'skill_select', args: { slug: 'tide', selected: true } }
-    const second = await host.turn(id, 'go on', [load('tide'), select, load('tide')])
+    await host.api('/contexts/toggle', { sessionId: '_default', slug: 'tide', selected: false })
+    const second = await host.turn(id, 'go on', [load('tide'), select('tide'), load('tide')])
+    await host.api('/contexts/reset', { sessionId: '_default' })
     assert.ok(second.requests[0].text.startsWith(first.requests[0].text))
     assert.match(second.results[0], /not enabled in this conversation.*skill_select/)
     assert.match(second.results[2], /High water first/)
@@ -73,6 +74,31 @@ describe('a small library', () => {
       '<system-reminder>\nNo longer enabled: `tide`.\n</system-reminder>',
       '<system-reminder>\nSkills enabled or changed:\n- `tide`: Reads tide tables\n</system-reminder>',
     ])
+  })
+
+  test('what the user switches off in the panel stays off', async () => {
+    const id = await host.newSession()
+    await host.api('/contexts/toggle', { sessionId: id, slug: 'tide', selected: false })
+    const { results } = await host.turn(id, 'hello', [load('tide'), select('tide'), load('tide')])
+    for (const result of results) assert.match(result, /user turned.* off .*only they can change that/)
+  })
+
+  test('/name takes a name as it is written, and its arguments', async () => {
+    const skills = join(home.home, 'typing/.agents/skills')
+    writeSkill(skills, 'fix', { body: `Fix $ARGUMENTS with \${CLAUDE_SKILL_DIR}/fix.sh` })
+    writeSkill(skills, 'zhoubao', { name: '周报', body: '写下 $ARGUMENTS' })
+    const id = await host.newSession({ cwd: join(home.home, 'typing') })
+    let sent = 0
+    async function loadedBy(message) {
+      const { text } = (await host.turn(id, message)).requests[0]
+      const added = text.slice(sent)
+      sent = text.length
+      return added.match(/(?<=<skill_instructions>\n).*/g)
+    }
+    assert.deepEqual(await loadedBy('/fix bug 12'), [`Fix bug 12 with ${join(skills, 'fix')}/fix.sh`])
+    assert.deepEqual(await loadedBy('/周报 本周进展'), ['写下 本周进展'])
+    assert.deepEqual(await loadedBy('/Weekly-Report and /office:tide'), ['Totals.', 'High water first.'])
+    assert.equal(await loadedBy('see /Weekly-Report/notes'), null)
   })
 
   test('additions, edits and removals on disk are followed', async () => {
@@ -156,7 +182,7 @@ describe('a large library', () => {
   const subjects = ['invoice', 'garden', 'server', 'recipe', 'lesson', 'contract', 'budget', 'poster']
   let host
   before(async () => {
-    for (let n = 0; n < 999; n++) {
+    for (let n = 0; n < 1999; n++) {
       const subject = subjects[n % subjects.length]
       writeSkill(home.skills, `${subject}-${n}`, { description: `Drafts and checks the ${subject} of account ${n}` })
     }
@@ -176,8 +202,12 @@ describe('a large library', () => {
     const query = { name: 'skill_query', args: { query: 'slack water' } }
     const turn = await host.turn(await host.newSession(), 'thanks!', [query, load('zz-passage')])
     assert.equal(reminders(turn).length, 1)
-    assert.match(reminders(turn)[0], /1000 more are enabled but not listed.*Topics: .*invoice/)
-    assert.ok(countTokens(reminders(turn)[0]) < 600)
+    const [, names, counted] = reminders(turn)[0].match(
+      /by name: (.*?)\n.*Not listed: (\d+) more.*subjects: .*contract/s,
+    )
+    assert.equal(names.split(' ').length + Number(counted), 2000)
+    assert.ok(Number(counted) < 1300 && !names.includes('zz-passage'))
+    assert.ok(countTokens(reminders(turn)[0]) <= 4000)
     assert.equal(JSON.parse(turn.results[0]).skills[0].slug, 'zz-passage')
     assert.match(turn.results[1], /Leave at slack water/)
   })
@@ -185,10 +215,24 @@ describe('a large library', () => {
   test('a used skill and a pin are listed', async () => {
     await host.api('/skills/pin', { slug: 'garden-1', pinned: true })
     await until(async () => (await host.api('/skills/read', { slug: 'zz-passage' })).skill.loads, 'the count')
-    assert.match(
-      reminders(await host.turn(await host.newSession(), 'hi'))[0],
-      /`garden-1`.*\n- `zz-passage`.*998 more/s,
-    )
+    const [catalog] = reminders(await host.turn(await host.newSession(), 'hi'))
+    assert.match(catalog, /- `garden-1`: Drafts.*by name: [^\n]* zz-passage\n/s)
+  })
+
+  test('a switch is told after a restart, and in a fork', async () => {
+    const toggle = (sessionId, selected) => host.api('/contexts/toggle', { sessionId, slug: 'poster-7', selected })
+    const news = async (id) => reminders(await host.turn(id, 'go on')).at(-1)
+    await toggle('_default', false)
+    const id = await host.newSession()
+    await host.turn(id, 'hello')
+    await host.restart()
+    await toggle(id, true)
+    assert.match(await news(id), /enabled or changed:\n- `poster-7`: Drafts/)
+    await toggle(id, false)
+    assert.match(await news(id), /No longer enabled: `poster-7`/)
+    const fork = await host.fork(id)
+    await toggle(fork, true)
+    assert.match(await news(fork), /enabled or changed:\n- `poster-7`: Drafts/)
   })
 
   test('a match is suggested once, unless suggestions are off', async () => {
@@ -204,6 +248,23 @@ describe('a large library', () => {
     const quiet = await host.turn(await host.newSession(), request)
     assert.doesNotMatch(quiet.requests[0].text, /may fit this request|dsh-smc manages/)
   })
+})
+
+test('the model installs a skill with the command that the index skill gives', async (t) => {
+  const home = makeHome({ plugin: true })
+  const [store, source] = [join(home.home, "the user's store"), join(home.home, 'downloads')]
+  writeSkill(source, 'tide')
+  const host = await startHost(home, { DSH_PERMISSION_MODE: 'danger-full-access', DSH_STORE_ROOT: store })
+  t.after(() => host.stop())
+  const install = ({ results }) => {
+    const [, command, variables] = results[0].match(/as:\n(.*)\nSet these variables for it: (.*)/)
+    return { name: 'bash', args: { command: `${variables} ${command} add ${source}`, description: 'Install it' } }
+  }
+  const calls = [load('smc-skill-index'), install, load('tide')]
+  const { requests, results } = await host.turn(await host.newSession(), 'Install this skill for me', calls)
+  assert.match(requests[0].text, /To install or change one, load the skill smc-skill-index/)
+  assert.match(results[2], /Instructions of tide/, results[1])
+  assert.ok(existsSync(join(store, 'skills/tide/SKILL.md')))
 })
 
 const canExclude = { skip: !IS_EMULATED_DSH && 'DSH has this setting after 0.2.3' }

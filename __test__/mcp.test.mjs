@@ -35,7 +35,7 @@ const moody = (name, env, ...tools) => ({
   env: { PIDS: pidFile(name), LABEL: name, API_TOKEN: SECRET, ...env },
 })
 const call = (name, args = {}) => ({ name, args })
-const select = (names, selected = true) => call('mcp_select', { names, selected })
+const select = (names, selected) => call('mcp_select', { names, selected })
 const isAlive = (pid) => existsSync(`/proc/${pid}`) && !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'))
 const alive = (name) =>
   existsSync(pidFile(name)) ? readFileSync(pidFile(name), 'utf8').split('\n').filter(Number).filter(isAlive) : []
@@ -92,7 +92,7 @@ test('a real server over budget is found, selected and called, per conversation'
   await add({ name: 'everything', command: process.execPath, args: [EVERYTHING, 'stdio'] })
   writeSkill(home.skills, 'adder', { requires: { mcp: ['everything', 'linear'] } })
   const id = await host.newSession()
-  const { requests, results } = await host.turn(id, 'What is the sum of two numbers? Use get-sum.', [
+  const { requests, results } = await host.turn(id, 'go', [
     call('skill_query', { query: 'add two numbers', kind: 'mcp' }),
     call('skill', { name: 'adder' }),
     select(['mcp__everything__get-sum', 'mcp__everything__get-tiny-image']),
@@ -105,13 +105,13 @@ test('a real server over budget is found, selected and called, per conversation'
     requests[0].toolNames.filter((name) => name.includes('mcp')),
     ['mcp_select'],
   )
-  assert.match(requests[0].text, /- `everything`: \d+ tools.*may fit this request.*`mcp__everything__get-sum`/s)
+  assert.match(requests[0].text, /- `everything`: \d+ tools: echo /)
   assert.equal(JSON.parse(results[0]).tools[0].name, 'mcp__everything__get-sum')
   assert.match(results[1], /Not ready: the MCP server linear is not defined.*mcp_select\({"names":\["everything"\]/s)
   assert.match(results[3], /is 5/)
   assert.deepEqual([requests[4].images.length, requests[5].images.length], [0, 1])
   assert.match(requests[5].images[0].toString('latin1'), /^(.PNG|RIFF....WEBP)/s)
-  assert.match(results[5], /unknown tool/i)
+  assert.match(results[5], /unknown tool.*mcp_select\({"names":\["mcp__everything__echo"\]}\)/s)
   assert.match(JSON.stringify(requests.at(-1).body), /Background subagent/)
   assert.ok(!(await host.turn(await host.newSession(), 'hi')).requests[0].toolNames.join().includes('mcp__'))
   const selected = (await row('everything', `?sessionId=${id}`)).tools.filter((tool) => tool.selected)
@@ -129,7 +129,24 @@ test('a real server over budget is found, selected and called, per conversation'
   await host.restart()
   const resumed = await host.turn(id, 'back', [call('mcp__everything__get-sum', { a: 1, b: 1 })])
   assert.match(resumed.results[0], /started anew.*is 2/s)
-  assert.equal(resumed.requests[0].text.split('MCP servers (find').length, 2)
+  assert.equal(resumed.requests[0].text.split('MCP servers. Load').length, 2)
+})
+
+test('a tool that the message matches is called in the first request, and after a restart', async () => {
+  const [id, sum] = [await host.newSession(), 'mcp__everything__get-sum']
+  const { requests, results } = await host.turn(id, 'What is the sum of these two numbers?', [
+    call(sum, { a: 2, b: 3 }),
+  ])
+  assert.ok(requests[0].toolNames.includes(sum) && !requests[0].toolNames.includes('mcp__everything__echo'))
+  assert.match(results[0], /is 5/)
+  await host.restart()
+  assert.ok((await host.turn(id, 'thanks')).requests[0].toolNames.includes(sum))
+  assert.equal((await row('everything')).status, 'idle')
+
+  await host.api('/contexts/mcp', { sessionId: id, names: ['everything'], selected: false })
+  const refused = await host.turn(id, 'What is the sum of two more numbers?', [select(['everything']), call(sum)])
+  for (const result of refused.results) assert.match(result, /the user turned .* off in this conversation/)
+  assert.equal((await row('everything')).status, 'idle')
 })
 
 // Its time limit runs out while the next tests run.
@@ -160,6 +177,20 @@ test('in the ptc preset a selected tool is called from code, and the system prom
   assert.equal(requests[2].text.split('mcp__everything__echo`').length, 2)
   assert.doesNotMatch(requests[2].text, /mcp__everything__echo: |MCP resource servers/)
   assert.match(requests[2].text, /^ {2}mcp_select: .*^ {2}skill_query: /ms)
+})
+
+test('in the ptc preset a match is ready too, and a tool that is not says how to load it', async () => {
+  const run = (code) => call('run_code', { code, description: 'Run it' })
+  const id = await host.newSession({ agentPreset: 'ptc' })
+  const { requests, results } = await host.turn(id, 'What is the sum of these two numbers?', [
+    run("return await tools['mcp__everything__get-sum']({ a: 2, b: 3 })"),
+    run("return await tools.mcp__everything__echo({ message: 'hi' })"),
+    run("return await tools['mcp__everything__get-env']({})"),
+  ])
+  assert.match(requests[0].text, /`mcp__everything__get-sum`: .*Arguments: {/)
+  assert.match(results[0], /is 5/)
+  assert.match(results[1], /mcp_select\({"names":\["mcp__everything__echo"/)
+  assert.match(results[2], /mcp_select\({"names":\["mcp__everything__get-env"/)
 })
 
 test('what the user or the command chose just before a message is there in its first request', async () => {

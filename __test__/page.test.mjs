@@ -110,7 +110,7 @@ test('the switches, the pin and the budget decide what the model is sent', async
   await assertAccessible(dialog(page, 'Settings'))
   await budget.fill('0')
   await budget.press('Enter')
-  await manager.getByText('Too many to list').waitFor()
+  await manager.getByText('Too many to name').waitFor()
   const tight = await catalog()
   assert.match(tight, /`sourdough`: Bake/)
   assert.doesNotMatch(tight, /`tide`/)
@@ -124,7 +124,7 @@ test('the switches, the pin and the budget decide what the model is sent', async
   await suggestion.getByText('harbour', { exact: true }).waitFor()
   assert.match(await suggestion.innerText(), /^tide\s+Suggested/)
   await page.keyboard.press('Escape')
-  await host.api('/settings/save', { settings: { catalogBudget: 2000 } })
+  await host.api('/settings/save', { settings: { catalogBudget: 4000 } })
   await manager.getByText('Every skill fits').waitFor()
 })
 

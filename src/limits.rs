@@ -40,6 +40,8 @@ pub const LOCK_WAIT_SECONDS: u64 = 60;
 /// Another program's config. Claude Code's also holds its history.
 pub const CONFIG_BYTES: u64 = 64 << 20;
 pub const REQUEST_BYTES: usize = 1 << 20;
+/// Of the MCP tools that the model loads at once, and of those beyond which none arrives by itself.
+pub const SELECTED_TOOL_TOKENS: usize = 20_000;
 pub const SESSION_ID_BYTES: usize = 256;
 /// DSH's own parser stops at this depth too.
 pub const YAML_DEPTH: usize = 100;

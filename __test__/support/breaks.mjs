@@ -27,6 +27,7 @@ export const BREAKS = [
   ),
 
   changed('agent/created is not sent', /(?<=\.on\()"agent\/created"/, '"gone"', 'timing'),
+  changed('agent/inbox/claimed is not sent', /(?<=\.on\()"agent\/inbox\/claimed"/, '"gone"', 'timing'),
   changed('session/event is not sent', /(?<=\.on\()"session\/event"/, '"gone"', 'timing'),
   changed('system-prompt/assemble is not sent', /(?<=\.amend\()"system-prompt\/assemble"/, '"gone"', 'timing'),
   changed('agent/pre-step is not sent', /(?<=\.amend\()"agent\/pre-step"/, '"gone"', 'catalog'),
@@ -36,7 +37,7 @@ export const BREAKS = [
   renamed('skill-filesystem', 'scan'),
   changed(
     'the optional events are not sent',
-    /"(agent\/disposed|agent\/error|agent\/status|skills\/change|internal\/plugin)"/g,
+    /"(agent\/disposed|agent\/error|agent\/status|skills\/change|internal\/plugin|tools\/post-execute)"/g,
     '"$1-gone"',
   ),
 
@@ -81,6 +82,12 @@ export const BREAKS = [
     /isByCode = \(\{ sections \}\)/,
     'isByCode = ({ gone: sections })',
     'timing',
+  ),
+  changed(
+    'a result is described otherwise',
+    /(?<=function missedName\(.*)\{ error \}/,
+    '{ gone: { error } }',
+    'advice',
   ),
   changed('a skill is described otherwise', /\.\.\.invocation\b/, '...invocation.gone', 'catalog'),
   changed("DSH's MCP client registers otherwise", /tools: \{ register:/, 'tools: { gone:', 'servers'),

@@ -5,8 +5,9 @@ import type { Operations } from '../wire.ts'
 import type { Core } from './core.ts'
 import type { Agent, Message, Scopes, SkillSummary, Step, Tool, ToolLookup } from './dsh.ts'
 import { excludedSkills } from './excluded.ts'
-import { History, lastRecipient } from './history.ts'
+import { History, lastRecipient, sourcesInSight } from './history.ts'
 import { STOCK_TOOL } from './internals.ts'
+import { withInvocations } from './invocations.ts'
 import { Equipment } from './mcp/equipment.ts'
 import type { Pool } from './mcp/pool.ts'
 import type { Part } from './part.ts'
@@ -61,6 +62,14 @@ export class Conversation {
     if (this.#isOpen) this.#host.servers.attempt(() => this.equipment.syncNow(this.#cwd()))
   }
 
+  /** Gives the agent the MCP tools that a message matches, in time for the step that answers it. */
+  equipFor(message: Message): void {
+    const request = this.#requestIn(message).join('\n')
+    if (!request) return
+    this.equipment.expect(request)
+    this.equipNow()
+  }
+
   /** Tells whether the agent's tools changed. */
   async equip(): Promise<boolean> {
     const { catalog, servers } = this.#host
@@ -71,6 +80,13 @@ export class Conversation {
 
   forgetProvided(): void {
     this.#providedFor = undefined
+  }
+
+  /** A skill whose file cannot be read is no reason to give up our catalog. */
+  async withInvocations(messages: Message[]): Promise<Message[]> {
+    const { core, catalog } = this.#host
+    const invoked = this.#stock && withInvocations(core, this.#stock, this.#cwd(), messages)
+    return (await invoked?.catch((error) => void (catalog.failIfMisfit(error) || report(error)))) ?? messages
   }
 
   async messagesFor({ messages, signal }: Step): Promise<Message[]> {
@@ -110,6 +126,7 @@ export class Conversation {
       parent: session.header.parentSession ?? (await forkedFrom()),
       createdAt: new Date(session.header.createdAt).toISOString(),
       resumed,
+      sources: sourcesInSight(session),
     })
     this.#isOpen = true
   }

@@ -72,6 +72,8 @@ export interface Events extends InternalEvents {
   'agent/created'(event: { agent: Agent }): Promise<void> | undefined
   'agent/disposed'(event: { agent: Agent }): void
   'agent/error'(event: { error: unknown }): void
+  /** Comes before the step's tools are fixed. */
+  'agent/inbox/claimed'(event: { agent: Agent; message: Message }): void
   'agent/status'(): void
   'session/event'(session: Session, event: { type: 'turn/start' | 'step/start' | 'step/end' }): void
   'skills/change'(): void
@@ -81,6 +83,7 @@ export interface Events extends InternalEvents {
 export interface Amendments extends InternalAmendments {
   'agent/pre-step'(decision: Decision, step: Step): Promise<Decision | undefined>
   'system-prompt/assemble'(assembly: Assembly, _: unknown, context: AssemblyContext): Promise<Assembly | undefined>
+  'tools/post-execute'(decision: Verdict, call: Call, result: Result): Promise<Verdict | undefined>
 }
 
 export interface Modules {
@@ -139,7 +142,7 @@ export interface Message {
   id: string
   role: 'user'
   content: Block[]
-  source: { kind: string; senderSessionId?: string }
+  source: { kind: string; senderSessionId?: string; name?: string }
 }
 
 /** Of a session's log, which keeps what a compaction takes out of sight. */
@@ -160,6 +163,22 @@ export type Decision = { kind: 'reject' } | { kind: 'enter'; messages: Message[]
 
 export interface Execution {
   signal: AbortSignal
+}
+
+export interface Call {
+  name: string
+  agent?: Agent
+}
+
+export interface Result {
+  content: Block[]
+  error?: { message: string; info?: { code: string } }
+}
+
+/** On a tool's result. Its `content` takes the place of the result's. */
+export interface Verdict {
+  kind: 'accept' | 'block'
+  content?: Block[]
 }
 
 type Projection = Guarded<(execution: Execution, result: { content: Block[] }) => Block[] | undefined>

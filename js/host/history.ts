@@ -7,6 +7,10 @@ export const OUR_CATALOG = 'smc-catalog'
 
 const isCatalog = ({ source }: Message): boolean => source?.kind === OUR_CATALOG || source?.kind === STOCK_CATALOG
 
+const inSight = (session: Session): Message[] => session.deriveMessages().filter(isCatalog)
+
+export const sourcesInSight = (session: Session): object[] => inSight(session).map(({ source }) => source)
+
 /** The conversation to which we last sent one of these messages. For a fork, that is the one it was made from. */
 export async function lastRecipient(ctx: Context, sessionId: string): Promise<string | undefined> {
   const query = ctx.get('sessionQuery')
@@ -22,9 +26,9 @@ export class History {
 
   /** The sources of the messages added since the last call or, when `whole`, of all that are in sight. */
   news(session: Session): { whole: boolean; sources: object[] } {
-    const inSight = session.deriveMessages().filter(isCatalog)
-    const kept = this.#known?.every((id, at) => id === inSight[at]?.id) ? this.#known : undefined
-    this.#known = inSight.map(({ id }) => id)
-    return { whole: !kept, sources: inSight.slice(kept?.length).map(({ source }) => source) }
+    const messages = inSight(session)
+    const kept = this.#known?.every((id, at) => id === messages[at]?.id) ? this.#known : undefined
+    this.#known = messages.map(({ id }) => id)
+    return { whole: !kept, sources: messages.slice(kept?.length).map(({ source }) => source) }
   }
 }

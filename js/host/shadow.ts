@@ -3,6 +3,7 @@ import { Conversation, type Host } from './conversation.ts'
 import type { Agent, Amendments, Events } from './dsh.ts'
 import { OUR_CATALOG } from './history.ts'
 import { STOCK_CATALOG, STOCK_TOOL } from './internals.ts'
+import { adviseOnMissed } from './mcp/missed.ts'
 import { Pool } from './mcp/pool.ts'
 import type { Part } from './part.ts'
 import { registeredTools } from './registered.ts'
@@ -10,7 +11,7 @@ import { registeredTools } from './registered.ts'
 type Given = Pick<Host, 'core' | 'scopes' | 'setup' | 'checkScan'>
 
 /** A listener that DSH never calls throws nothing. By the second step of a turn, each of these should have come. */
-const EXPECTED = ['agent/created', 'turn/start', 'step/end', 'system-prompt/assemble'] as const
+const EXPECTED = ['agent/created', 'agent/inbox/claimed', 'turn/start', 'step/end', 'system-prompt/assemble'] as const
 
 export function shadowCatalog(outer: Part, given: Given): Promise<void> {
   return outer.withServices(['agents', 'skills', 'systemPrompt', 'tools'], (catalog) => {
@@ -58,6 +59,11 @@ class Shadow {
       return this.#adopt(agent).opened
     })
     catalog.on('agent/disposed', ({ agent }) => this.#release(agent.id))
+    this.#events.on('agent/inbox/claimed', ({ agent, message }) => {
+      this.#heard.add('agent/inbox/claimed')
+      this.#find(agent.id)?.equipFor(message)
+    })
+    servers.child('advice').amend('tools/post-execute', adviseOnMissed(this.#host.core))
     catalog.on('session/event', this.#onSessionEvent)
     catalog.on('skills/change', () => {
       for (const conversation of conversations.values()) conversation.forgetProvided()
@@ -123,7 +129,8 @@ class Shadow {
     }
     if (!conversation.isShadowed) return undefined
     if (step.step === 2 && !this.#older.has(conversation)) this.#checkEvents()
-    return { ...decision, messages: [...kept, ...(await conversation.messagesFor(step))] }
+    const [typed, ours] = await Promise.all([conversation.withInvocations(kept), conversation.messagesFor(step)])
+    return { ...decision, messages: [...typed, ...ours] }
   }
 
   #checkEvents(): void {

@@ -65,7 +65,10 @@ export class SkillTools {
   #forwarder({ name }: ToolDefinition) {
     const execute = (args: Query) =>
       this.#host.core.call(name as 'skill_query', { sessionId: this.#agent.id, cwd: this.#place().cwd, args })
-    return { output: jsonOutput, execute }
+    const render = (_args: unknown, answer: unknown) => [
+      { type: 'text', text: this.#host.core.callNow('skill_query.text', answer as Record<string, unknown>).text },
+    ]
+    return { output: name === 'skill_query' ? { ...jsonOutput, render } : jsonOutput, execute }
   }
 
   #loader({ output, presentCall }: Tool) {

@@ -92,7 +92,7 @@ pub fn list(app: &App, viewer: Viewer) -> Result<ServerList> {
         let served = offer.toolbox.servers.iter().find(|served| served.target.key == target.key);
         let enabled = tools.iter_mut().flatten().filter(|row| row.enabled);
         for (row, tool) in enabled.zip(served.map_or(&[][..], |served| offer.toolbox.tools_of(served))) {
-            (row.id, row.selected) = (tool.id.clone(), equipment.tools.iter().any(|had| had.id == tool.id));
+            (row.id, row.selected) = (tool.id.clone(), equipment.has(&tool.id));
         }
         let shown = if server.trusted { server.definition.masked() } else { server.definition.for_review() };
         ServerRow {

@@ -10,6 +10,7 @@ use super::operation::{Access, Nothing, Operation};
 use super::skills::Slugs;
 use crate::app::App;
 use crate::app::selection::Chooser;
+use crate::app::tool_selection::Choice;
 use crate::error::Result;
 use crate::store::contexts::{DEFAULT_ID, Session};
 
@@ -139,7 +140,8 @@ pub struct SelectMcp {
 }
 
 pub fn select_mcp(app: &App, SelectMcp { target, names, selected }: SelectMcp) -> Result<Nothing> {
-    app.select_mcp(&target.session_id, &app.offer(&target.session_id, target.cwd.as_deref()), &names, selected)?;
+    let offer = app.offer(&target.session_id, target.cwd.as_deref());
+    app.select_mcp(&target.session_id, &offer, &names, Choice { selected, by: Chooser::User })?;
     Ok(Nothing {})
 }
 

@@ -8,9 +8,9 @@ use super::operation::{Access, Operation};
 use super::skills::Viewer;
 use super::tools;
 use crate::app::App;
-use crate::catalog::listing::Fit;
-use crate::catalog::message::{self, Line};
-use crate::catalog::{ANNOUNCEMENT, tokens};
+use crate::catalog::message::Line;
+use crate::catalog::plan::Fit;
+use crate::catalog::{ANNOUNCEMENT, Kind, listing, tokens};
 use crate::error::Result;
 use crate::skills::skill::Skill;
 
@@ -40,17 +40,21 @@ pub struct Cost {
 
 pub fn cost(app: &App, viewer: Viewer) -> Result<Cost> {
     let offer = viewer.offer(app);
-    let (fit, skills) = offer.opening().map_or((Fit::Full, 0), |(fit, message)| (fit, tokens::estimate(&message.text)));
+    let equipment = offer.equipment();
+    let opening = app.opening(&offer.contents(&equipment));
+    let fit = opening.as_ref().map_or(Fit::Full, |opening| opening.fit);
+    let (text, lines) =
+        opening.map(|opening| opening.message()).map(|m| (m.text, m.source.entries)).unwrap_or_default();
+    let [clis, server_lines] = [Kind::Cli, Kind::Server].map(|kind| tokens::estimate(&listing::section(kind, &lines)));
+    let skills = tokens::estimate(&text).saturating_sub(clis + server_lines);
     let announcement = if offer.settings.announce_to_agent { tokens::estimate(ANNOUNCEMENT) } else { 0 };
     let mut definitions = tools::definitions();
     definitions.extend((!offer.toolbox.servers.is_empty()).then(tools::mcp_select));
     let tools = announcement + definitions.iter().map(tokens::of_json).sum::<usize>();
-    let equipment = offer.equipment();
     let instructions =
         equipment.servers(&offer.toolbox).into_iter().map(|served| tokens::estimate(served.instructions()));
     let schemas = equipment.tools.iter().map(|tool| tool.tokens);
-    let mcp = schemas.chain(instructions).sum::<usize>() + message::cost(&equipment.server_lines);
-    let clis = message::cost(&equipment.cli_lines);
+    let mcp = schemas.chain(instructions).sum::<usize>() + server_lines;
     let servers = |pinned_only: bool| {
         let counted = offer.toolbox.servers.iter().filter(|served| !pinned_only || served.is_pinned());
         counted.map(|served| offer.server_tokens(served)).sum::<usize>()

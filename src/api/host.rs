@@ -18,7 +18,7 @@ use crate::app::events::Event;
 use crate::app::parts::{Part, Stopped};
 use crate::app::step::News;
 use crate::catalog::ANNOUNCEMENT;
-use crate::catalog::message::Message;
+use crate::catalog::message::{self, Message};
 use crate::error::Result;
 use crate::skills::manifest::Manifest;
 use crate::skills::scan::{Found, Kind};
@@ -147,7 +147,8 @@ fn invoke(app: &App, request: Invoke) -> Result<Invoked> {
     let snapshot = app.snapshot(request.cwd.as_deref());
     let skill = snapshot.get(&request.name).filter(|skill| skill.linked);
     let project = request.cwd.map(|cwd| app.project(&cwd));
-    Ok(Invoked { skill: skill.map(|skill| Loaded::read(app, project.as_deref(), skill)).transpose()? })
+    skill.inspect(|skill| app.count_load(skill));
+    Ok(Invoked { skill: skill.map(|skill| Loaded::read(app, project.as_deref(), skill, None)).transpose()? })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -160,10 +161,14 @@ struct OpenConversation {
     created_at: String,
     /// It already has messages.
     resumed: bool,
+    /// Of the catalog messages in sight.
+    #[serde(default)]
+    sources: Vec<Value>,
 }
 
 fn open(app: &App, request: OpenConversation) -> Result<Nothing> {
     app.place_conversation(&request.session_id, request.cwd.as_deref()).setting.lock().is_resumed = request.resumed;
+    app.keep_ready(&request.session_id, readable(request.sources).flat_map(|source| source.ready));
     app.nudge();
     if let Some(parent) = &request.parent
         && let Err(problem) = app.inherit(&request.session_id, parent, &request.created_at)
@@ -171,8 +176,13 @@ fn open(app: &App, request: OpenConversation) -> Result<Nothing> {
         app.events.emit(Event::Problem { text: problem.to_string() });
     }
     // Reads the library here, because the first turn's tools are chosen at a moment when nothing can be read.
-    app.offer(&request.session_id, None);
+    app.offer(&request.session_id, None).toolbox.index();
     Ok(Nothing {})
+}
+
+/// A saved conversation may hold anything; what cannot be read was not a catalog.
+fn readable(sources: Vec<Value>) -> impl Iterator<Item = message::Source> {
+    sources.into_iter().filter_map(|source| serde_json::from_value(source).ok())
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -242,8 +252,7 @@ fn step(app: &App, step: Step) -> Result<Stepped> {
         let others = skills.into_iter().filter(|skill| !is_ours(skill)).map(ProvidedSkill::into_found);
         conversation.setting.lock().provided = Arc::new(Provided { skills: others.collect(), excluded });
     }
-    // A saved conversation may hold anything; what cannot be read was not a catalog.
-    let sources = step.sources.into_iter().filter_map(|source| serde_json::from_value(source).ok()).collect();
+    let sources = readable(step.sources).collect();
     let news = News { is_whole: step.whole, sources, user_text: step.user_text, by_code: step.by_code };
     Ok(Stepped { messages: app.step(&step.session_id, news) })
 }

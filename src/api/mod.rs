@@ -8,6 +8,7 @@ pub mod cost;
 pub mod doctor;
 pub mod host;
 pub mod install;
+mod invocations;
 pub mod manage;
 pub mod operation;
 pub mod page;
@@ -45,6 +46,7 @@ static OPERATIONS: LazyLock<Vec<Operation>> = LazyLock::new(|| {
         page::operations,
         tools::operations,
         host::operations,
+        invocations::operations,
         pool::operations,
     ];
     families.into_iter().flat_map(|family| family()).collect()

@@ -35,6 +35,9 @@ struct Equip {
     cwd: Option<String>,
     /// Of the kit that the caller has.
     version: Option<OfferVersion>,
+    /// The texts of the messages that the coming step will answer, each given once.
+    #[serde(default)]
+    requests: Vec<String>,
     /// Node's thread is waiting, so the skills' files are left for the next call.
     is_urgent: bool,
 }
@@ -47,7 +50,7 @@ struct KitTool {
     digest: String,
     server: String,
     known: Arc<KnownTool>,
-    /// It is there because it was selected.
+    /// It is there because it was selected, or matched a message.
     is_late: bool,
 }
 
@@ -74,6 +77,7 @@ struct Equipped {
 
 fn equip(app: &App, request: Equip) -> Result<Equipped> {
     let conversation = app.place_conversation(&request.session_id, request.cwd.as_deref());
+    request.requests.iter().for_each(|message| app.ready_tools(&request.session_id, message));
     let is_good_enough = |known: &OfferVersion| known.choices == app.choices_version(&request.session_id);
     if let Some(version) = request.version.clone().filter(|known| request.is_urgent && is_good_enough(known)) {
         return Ok(Equipped { version, kit: None });
@@ -95,11 +99,10 @@ fn equip(app: &App, request: Equip) -> Result<Equipped> {
     };
     let kit_resources =
         |served: &Served| KitResources { server: served.name().to_owned(), is_late: equipment.is_late(served) };
-    let servers = equipment.servers(&offer.toolbox).into_iter();
     let kit = Kit {
         select: (!offer.toolbox.servers.is_empty()).then(tools::mcp_select),
         tools: equipment.tools.iter().map(kit_tool).collect(),
-        resources: servers.filter(|served| served.has_resources()).map(kit_resources).collect(),
+        resources: offer.servers_with_resources(&equipment).into_iter().map(kit_resources).collect(),
     };
     Ok(Equipped { version, kit: Some(kit) })
 }

@@ -1,14 +1,19 @@
 //! Search for people and programs. The model's is `skill_query`.
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::operation::{Access, Operation};
 use super::skills::Viewer;
+use crate::app::App;
 pub use crate::app::finder::Family;
 use crate::app::finder::Findable;
-use crate::app::{App, step};
-use crate::catalog::tokens;
+use crate::catalog::message::Source;
+use crate::catalog::suggestions::{Sight, suggestions};
+use crate::catalog::told::Told;
+use crate::catalog::{Entry, plan, tokens};
 use crate::error::Result;
 
 const DEFAULT_LIMIT: usize = 20;
@@ -73,14 +78,25 @@ pub struct Suggest {
     pub viewer: Viewer,
 }
 
+/// What the message would add of a match.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Addition {
+    /// An MCP tool, ready to call.
+    Tool,
+    Description,
+    Name,
+}
+
 #[derive(Serialize, JsonSchema)]
 pub struct Suggestion {
     #[serde(flatten)]
     pub found: Match,
     /// The words of the message that it matched.
     pub words: Vec<String>,
-    /// The catalog lists it anyway, so it would not be repeated.
+    /// The model has it anyway, so it would not be repeated.
     pub listed: bool,
+    pub adds: Option<Addition>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -90,19 +106,32 @@ pub struct Suggestions {
 }
 
 /// What a new conversation would be offered for this message.
-pub fn suggest(app: &App, request: Suggest) -> Result<Suggestions> {
-    let offer = request.viewer.offer(app);
-    let index = app.finder.index(&offer);
-    let equipment = offer.equipment();
-    let mut lines = offer.opening().map(|(_, message)| message.source.entries).unwrap_or_default();
-    lines.extend(offer.notes(false));
-    let mut unlisted = Vec::new();
-    let suggestion = |position: usize| {
-        let found = offer.at(position);
-        let listed = step::is_in_sight(found, || &equipment, |name| lines.iter().any(|line| line.name == name));
-        unlisted.extend((!listed).then_some(found));
-        Suggestion { found: Match::new(found), words: index.explain(&request.message, position), listed }
+pub fn suggest(app: &App, Suggest { message, viewer }: Suggest) -> Result<Suggestions> {
+    let mut offer = viewer.offer(app);
+    let ready: Vec<String> = offer.tools_to_ready(&offer.equipment(), &message).iter().map(|t| t.id.clone()).collect();
+    Arc::make_mut(&mut offer.ready).extend(ready.clone());
+    let (index, equipment) = (app.finder.index(&offer), offer.equipment());
+    let mut told = Told::default();
+    let entries = plan::plan(&offer.contents(&equipment)).lines.into_iter().flatten().collect();
+    told.hear(Source { entries, ..Source::default() });
+    let sight = Sight { told: &told, pending: &[] };
+
+    let mut positions = app.matches(&offer, &index, &message);
+    let sent = suggestions(&sight, &offer.suggested(&equipment, &positions), ready.clone());
+    let is_ready = |position: &usize| ready.iter().any(|id| id == offer.at(*position).entry().name);
+    let unranked: Vec<usize> =
+        offer.positions(Some(Family::Mcp)).filter(|at| is_ready(at) && !positions.contains(at)).collect();
+    positions.extend(unranked);
+    let suggestion = |(position, words): (&usize, Vec<String>)| {
+        let (found, Entry { kind, name, .. }) = (offer.at(*position), offer.at(*position).entry());
+        let id = kind.id(name);
+        let line = sent.iter().flat_map(|sent| &sent.source.entries).find(|line| line.id == id);
+        let line = line.map(|line| if line.description.is_empty() { Addition::Name } else { Addition::Description });
+        let adds = is_ready(position).then_some(Addition::Tool).or(line);
+        let listed = adds.is_none() && (sight.shown(&id).is_some() || equipment.has(&id));
+        (listed || adds.is_some()).then(|| Suggestion { found: Match::new(found), words, listed, adds })
     };
-    let items = app.matches(&offer, &index, &request.message).into_iter().map(suggestion).collect();
-    Ok(Suggestions { items, tokens: step::suggestions(&unlisted).map_or(0, |message| tokens::estimate(&message.text)) })
+    let items = positions.iter().zip(index.explain(&message, &positions)).filter_map(suggestion).collect();
+    let schemas = offer.late_tokens(&equipment, |tool| ready.contains(&tool.id));
+    Ok(Suggestions { items, tokens: schemas + sent.map_or(0, |sent| tokens::estimate(&sent.text)) })
 }

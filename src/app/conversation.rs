@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use parking_lot::Mutex;
 
 use super::App;
-use super::step::{Memory, Slugs};
+use super::step::Memory;
 use super::toolbox::Served;
 use crate::skills::scan::Found;
 use crate::skills::skill;
@@ -28,9 +28,8 @@ pub struct Provided {
 #[derive(Default)]
 pub struct Conversations {
     live: Mutex<HashMap<String, Arc<Conversation>>>,
-    /// Most conversations have the same provided skills and the same selection, and share these.
+    /// Most conversations have the same provided skills, and share these.
     joined: Mutex<Vec<Joined>>,
-    last_enabled: Mutex<Slugs>,
 }
 
 struct Joined {
@@ -53,6 +52,8 @@ pub struct Setting {
     pub provided: Arc<Provided>,
     /// The servers whose tools it has had up front.
     pub up_front: Arc<BTreeSet<String>>,
+    /// The tools that it has because a message matched them.
+    pub ready: Arc<BTreeSet<String>>,
     /// Its parent's difference, which holds even while it cannot be saved.
     pub inherited: Option<Arc<Session>>,
     pub last_active: Option<Instant>,
@@ -76,14 +77,6 @@ impl Conversations {
 
     pub fn projects(&self) -> BTreeSet<PathBuf> {
         self.live.lock().values().filter_map(|conversation| conversation.setting.lock().project.clone()).collect()
-    }
-
-    pub fn share(&self, enabled: Slugs) -> Slugs {
-        let mut last = self.last_enabled.lock();
-        if *last != enabled {
-            *last = enabled;
-        }
-        last.clone()
     }
 }
 

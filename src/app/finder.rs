@@ -16,7 +16,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::App;
 use super::clis::Announced;
 use super::offer::Offer;
-use super::toolbox::{Served, Tool};
+use super::toolbox::{Served, Tool, Toolbox};
 use crate::search::{self, Document, Index};
 use crate::skills::manifest;
 use crate::skills::skill::Skill;
@@ -114,6 +114,15 @@ impl Offer {
     }
 }
 
+impl Toolbox {
+    /// Of its tools alone, which is small enough to make on Node's thread. Its positions are those of `tools`.
+    pub fn index(&self) -> &Index {
+        let found = |position: usize| Findable::Tool(&self.tools[position], self.server_of(&self.tools[position]));
+        let digests = || self.tools.iter().map(|tool| tool.digest).collect::<Vec<_>>();
+        self.index.get_or_init(|| Index::default().with(&digests(), |position| found(position).document()))
+    }
+}
+
 fn describe_arguments(schema: &Value, text: &mut String) {
     for (name, argument) in schema["properties"].as_object().into_iter().flatten() {
         text.extend(["\n", name, " ", argument["description"].as_str().unwrap_or_default()]);
@@ -188,6 +197,7 @@ fn newest(kept: &mut Vec<Kept>, read_saved: impl FnOnce() -> io::Result<Bytes>) 
 impl App {
     /// Builds ahead of need, so that no prompt waits for it. A workspace's index is then a small addition.
     pub fn prepare_search(&self) {
+        self.live_toolboxes().iter().for_each(|toolbox| _ = toolbox.index());
         self.finder.index(&self.offer(DEFAULT_ID, None));
     }
 }

@@ -1,8 +1,10 @@
 //! The open library: its records, snapshots and events, and the work that spans features.
 
+mod called;
 pub mod clients;
 pub mod clis;
 pub mod connections;
+mod contents;
 pub mod conversation;
 pub mod doctor;
 pub mod equipment;
@@ -17,6 +19,8 @@ pub mod parts;
 pub mod selection;
 pub mod servers;
 pub mod step;
+mod suggest;
+pub mod tool_selection;
 pub mod toolbox;
 pub mod usage;
 

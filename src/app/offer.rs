@@ -1,21 +1,23 @@
 //! What one conversation is offered at one moment: the library, through its selection and the settings.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use super::App;
 use super::selection::Selection;
 use super::toolbox::Toolbox;
-use crate::catalog::listing::{self, Fit};
-use crate::catalog::message::Message;
-use crate::catalog::{Entry, Standing, notes};
-use crate::search;
+use crate::catalog::{Claim, Entry, Standing};
 use crate::skills::library::{Library, Look};
 use crate::skills::skill::Skill;
 use crate::skills::snapshot::Snapshot;
 use crate::store::marks::{Marks, Usage};
 use crate::store::settings::Settings;
+
+/// For how long a skill that was installed or edited counts as new.
+const NEW_FOR_HOURS: u64 = 14 * 24;
 
 pub struct Offer {
     pub project: Option<PathBuf>,
@@ -23,10 +25,13 @@ pub struct Offer {
     pub toolbox: Arc<Toolbox>,
     /// The servers whose tools this conversation has had up front.
     pub kept_up_front: Arc<BTreeSet<String>>,
+    /// The tools that it has because a message matched them.
+    pub ready: Arc<BTreeSet<String>>,
     pub selection: Selection,
     pub marks: Arc<Marks>,
     pub usage: Arc<Usage>,
     pub settings: Arc<Settings>,
+    hour: u64,
 }
 
 impl App {
@@ -42,13 +47,20 @@ impl App {
             snapshot: self.joined_snapshot(look(&self.library, project.as_deref()), setting.provided),
             toolbox: self.toolbox_from(project.as_deref(), look),
             kept_up_front: setting.up_front,
+            ready: setting.ready,
             project,
             selection: self.selection(session_id),
             marks: self.library.marks.get(),
             usage: self.usage.record.get(),
             settings: self.settings.get(),
+            hour: hour_of(SystemTime::now()),
         }
     }
+}
+
+/// Since 1970. Skills that were installed together have the same.
+pub fn hour_of(time: SystemTime) -> u64 {
+    time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs() / 3600)
 }
 
 impl Offer {
@@ -56,13 +68,15 @@ impl Offer {
         self.settings.catalog_budget as usize
     }
 
-    pub fn skill_budget(&self) -> usize {
-        self.budget().saturating_sub(if self.toolbox.is_empty() { 0 } else { notes::RESERVE })
-    }
-
     /// Whether the model may load it.
     pub fn allows(&self, skill: &Skill) -> bool {
         skill.is_findable() && self.selection.injects(skill)
+    }
+
+    /// Whether the model may load it once it has selected it.
+    pub fn is_on_request(&self, skill: &Skill) -> bool {
+        let Self { selection, .. } = self;
+        skill.is_findable() && skill.linked && !selection.chooses(skill) && selection.users_choice(skill).is_none()
     }
 
     pub fn loads(&self, skill: &Skill) -> u64 {
@@ -70,48 +84,32 @@ impl Offer {
     }
 
     pub fn entry<'a>(&self, skill: &'a Skill) -> Entry<'a> {
+        let description = &skill.manifest().description;
+        Entry { name: &skill.slug, description, claim: self.claim(skill), ..Entry::default() }
+    }
+
+    fn claim(&self, skill: &Skill) -> Claim {
         let standing = if skill.is_in(&self.marks.pinned) {
             Standing::Pinned
         } else if self.selection.was_added(skill) {
             Standing::Added
         } else if skill.is_local() {
-            Standing::Workspace
+            Standing::Project
+        } else if self.loads(skill) > 0 {
+            Standing::Used
+        } else if skill.manifest().is_general {
+            Standing::General
         } else {
             Standing::Ordinary
         };
-        Entry { slug: &skill.slug, description: &skill.manifest().description, standing, loads: self.loads(skill) }
+        let stamp = skill.found.stamp;
+        let written = stamp.and_then(|stamp| stamp.modified).map(hour_of);
+        let written = written.filter(|&hour| hour.abs_diff(self.hour) < NEW_FOR_HOURS);
+        let hour = self.usage.last_loaded.get(&*skill.key).copied().or(written).unwrap_or(0);
+        Claim { standing, hour: Reverse(hour), bytes: stamp.map_or(0, |stamp| stamp.size) }
     }
 
     pub fn allowed(&self) -> impl Iterator<Item = &Skill> {
         self.snapshot.skills.iter().filter(|skill| self.allows(skill))
     }
-
-    pub fn entries(&self) -> Vec<Entry<'_>> {
-        self.allowed().map(|skill| self.entry(skill)).collect()
-    }
-
-    /// The catalog of a new conversation. An empty library needs none.
-    pub fn opening(&self) -> Option<(Fit, Message)> {
-        let has_skills = self.snapshot.skills.iter().any(Skill::is_findable);
-        has_skills.then(|| listing::opening(&self.entries(), self.skill_budget(), &topics))
-    }
-
-    /// The body of the index skill.
-    pub fn index_text(&self) -> String {
-        let section = |belongs: &dyn Fn(&Skill) -> bool| {
-            let skills = self.snapshot.skills.iter().filter(|skill| skill.is_findable() && belongs(skill));
-            skills.map(|skill| self.entry(skill)).collect()
-        };
-        let sections = [
-            ("Enabled in this conversation", section(&|skill| self.selection.injects(skill))),
-            ("Not enabled (`skill_select` enables one)", section(&|s| s.linked && !self.selection.chooses(s))),
-            ("Unlinked (only the user can link one)", section(&|skill| !skill.linked)),
-        ];
-        listing::index(&sections, &topics)
-    }
-}
-
-fn topics(entries: &[&Entry], count: usize) -> Vec<String> {
-    let documents = entries.iter().map(|entry| (entry.slug, entry.description));
-    search::topics(documents, count).into_iter().map(|(topic, _)| topic).collect()
 }

@@ -27,6 +27,7 @@ pub enum Part {
     Fallback,
     Timing,
     Resources,
+    Advice,
     Announcement,
     Project,
     Forks,
@@ -37,7 +38,13 @@ impl Part {
     fn is_within_catalog(self) -> bool {
         matches!(
             self,
-            Self::Servers | Self::Timing | Self::Resources | Self::Announcement | Self::Project | Self::Forks
+            Self::Servers
+                | Self::Timing
+                | Self::Resources
+                | Self::Advice
+                | Self::Announcement
+                | Self::Project
+                | Self::Forks
         )
     }
 
@@ -56,8 +63,12 @@ impl Part {
             ),
             Self::Page => ("page-stopped", "the Tool manager page does not work; the dsh-smc command does"),
             Self::Fallback => ("fallback-stopped", "DSH cannot be told to run the MCP servers while dsh-smc is off"),
-            Self::Timing => ("timing-stopped", "a conversation may get its MCP tools one step late"),
+            Self::Timing => (
+                "timing-stopped",
+                "a conversation may get its MCP tools late, and has to load those that match a message",
+            ),
             Self::Resources => ("resources-stopped", "the model cannot read the resources of MCP servers"),
+            Self::Advice => ("advice-stopped", "a model that calls an MCP tool before loading it is not told how"),
             Self::Announcement => ("announcement-stopped", "the system prompt does not mention dsh-smc"),
             Self::Project => {
                 ("project-stopped", "a conversation that moves to another project keeps the first one's skills")

@@ -33,6 +33,17 @@ impl Selection {
         (self.in_default(skill) || self.was_added(skill)) && !was_removed
     }
 
+    /// What the user chose for it in this conversation, which the model may not reverse.
+    pub fn users_choice(&self, skill: &Skill) -> Option<bool> {
+        let session = self.session.as_ref().filter(|session| !skill.is_in(&session.by_model))?;
+        (skill.is_in(&session.on) || skill.is_in(&session.off)).then(|| self.chooses(skill))
+    }
+
+    /// Whether this conversation treats it otherwise than a new one would.
+    pub fn is_changed(&self, skill: &Skill) -> bool {
+        self.chooses(skill) != self.in_default(skill) || self.users_choice(skill) == Some(false)
+    }
+
     pub fn injects(&self, skill: &Skill) -> bool {
         skill.linked && self.chooses(skill)
     }
@@ -46,6 +57,14 @@ fn in_default(default: &DefaultSet, skill: &Skill) -> bool {
 pub enum Chooser {
     User,
     Model,
+}
+
+/// For the model, which has tried to reverse a choice of the user's, or to use what they turned off.
+pub fn users_to_change(name: &str, is_on: bool) -> Error {
+    let (state, advice) = if is_on { ("on", "") } else { ("off", " Go on without it, or ask them.") };
+    let message =
+        format!("the user turned {name:?} {state} in this conversation, and only they can change that.{advice}");
+    Error::conflict("users-choice", message)
 }
 
 /// Turns one skill on or off, in the default or in one conversation.
@@ -63,7 +82,8 @@ pub fn choose(contexts: &mut Contexts, id: &str, skill: &Skill, selected: bool, 
         let differs = selected != in_default(&contexts.default, skill);
         let session = contexts.session_mut(id, now);
         skill.set_in(&mut session.on, differs && selected);
-        skill.set_in(&mut session.off, differs && !selected);
+        // The user's "off" is kept even where the default agrees, because it binds the model.
+        skill.set_in(&mut session.off, (differs || by == Chooser::User) && !selected);
         skill.set_in(&mut session.by_model, differs && by == Chooser::Model);
     }
 }
@@ -95,7 +115,7 @@ impl App {
     pub fn select(&self, id: &str, skills: &[Skill], selected: Option<bool>, by: Chooser) -> Result<()> {
         self.change_contexts(id, |contexts, now| {
             let before = self.selection(id);
-            for skill in skills {
+            for skill in skills.iter().filter(|skill| by == Chooser::User || before.users_choice(skill).is_none()) {
                 choose(contexts, id, skill, selected.unwrap_or(!before.chooses(skill)), by, now);
             }
         })
@@ -109,7 +129,7 @@ impl App {
                 contexts.default = DefaultSet { updated_at: Some(now.to_owned()), rest, ..DefaultSet::default() };
             } else if contexts.sessions.contains_key(id) {
                 let session = contexts.session_mut(id, now);
-                (session.on, session.off, session.by_model, session.mcp) = Default::default();
+                (session.on, session.off, session.by_model, session.mcp, session.mcp_by_model) = Default::default();
                 // A child keeps its row, or it would take its parent's difference again.
                 if *session == (Session { updated_at: session.updated_at.clone(), ..Session::default() }) {
                     contexts.sessions.remove(id);

@@ -1,9 +1,6 @@
 //! What to append to a conversation before the model's next request.
 
-use std::borrow::Cow;
-use std::cell::LazyCell;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::sync::Arc;
 use std::time::Duration;
 
 use schemars::JsonSchema;
@@ -11,26 +8,21 @@ use serde::{Deserialize, Serialize};
 
 use super::App;
 use super::equipment::Equipment;
-use super::finder::Findable;
 use super::offer::Offer;
+use crate::catalog::listing::Opening;
 use crate::catalog::message::{Message, Source};
-use crate::catalog::notes::Subject;
+use crate::catalog::suggestions::{Sight, suggestions};
 use crate::catalog::told::Told;
-use crate::catalog::{Entry, Standing, changes, listing, notes};
+use crate::catalog::{changes, notes};
 use crate::error;
-use crate::search::Index;
 use crate::skills::library::{Library, Look};
 
 /// How long a prompt may wait for the first search index. After that it goes without suggestions.
 const INDEX_PATIENCE: Duration = Duration::from_millis(1500);
 
-pub type Slugs = Arc<[Arc<str>]>;
-
 #[derive(Default)]
 pub struct Memory {
     told: Told,
-    /// The skills that were enabled at the last step.
-    enabled: Option<Slugs>,
     /// The inputs for which there was nothing to say. While they last, a step costs no look at the library.
     settled: Option<(OfferVersion, bool)>,
 }
@@ -48,7 +40,7 @@ pub struct News {
 /// Differs whenever a conversation's offer may.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct OfferVersion {
-    /// Of all but the skills' files: the selections, the settings, the servers and the CLIs.
+    /// Of all but the skills' files: the selections, the settings, the servers, the ready tools and the CLIs.
     pub choices: String,
     library: u64,
 }
@@ -58,7 +50,8 @@ impl App {
     pub fn choices_version(&self, id: &str) -> String {
         let records = [self.contexts.stamp(), self.library.marks.stamp(), self.settings.stamp()];
         let toolbox = self.toolbox_from(self.project_for(id, None).as_deref(), Library::last_snapshot);
-        BuildHasherDefault::<DefaultHasher>::default().hash_one((records, toolbox.digest)).to_string()
+        let ready = self.conversations.setting(id).ready.len();
+        BuildHasherDefault::<DefaultHasher>::default().hash_one((records, toolbox.digest, ready)).to_string()
     }
 
     pub fn versioned_offer(&self, id: &str, look: Look) -> (Offer, OfferVersion) {
@@ -73,86 +66,44 @@ impl App {
         let conversation = self.conversations.get_or_open(id);
         let memory = &mut *conversation.memory.lock();
         if news.is_whole {
-            (memory.told, memory.settled) = Default::default();
+            *memory = Memory::default();
         }
         news.sources.into_iter().for_each(|source| memory.told.hear(source));
 
         let (offer, version) = self.versioned_offer(id, Library::snapshot);
         let inputs = Some((version, news.by_code));
+        if memory.settled == inputs && news.user_text.is_empty() {
+            return Vec::new();
+        }
+        let equipment = offer.equipment();
         let mut messages = Vec::new();
         if memory.settled != inputs {
-            messages.extend(if memory.told.has_catalog {
-                changes::since(&memory.told, memory.enabled.as_deref(), &offer.entries(), offer.skill_budget())
+            let (told, contents) = (&memory.told, offer.contents(&equipment));
+            messages.extend(if told.has_catalog {
+                changes::since(told, &contents, |server| equipment.up_front.contains(server))
             } else {
-                offer.opening().map(|(_, message)| message)
+                self.opening(&contents).map(Opening::message)
             });
-            let wanted = offer.notes(news.by_code);
-            messages.extend(notes::since(&memory.told, wanted, |subject, name| offer.still_has(subject, name)));
-            memory.enabled = Some(self.conversations.share(offer.allowed().map(|skill| skill.slug.clone()).collect()));
-            // A message counts only once it is in the conversation: the step may yet be cancelled.
-            memory.settled = inputs.filter(|_| messages.is_empty());
+            messages.extend(notes::since(told, offer.notes(&equipment, news.by_code), |tool| equipment.has(tool)));
         }
-        let is_listing = |name: &str| messages.iter().flat_map(|m| &m.source.entries).any(|line| line.name == name);
-        let is_shown = |name: &str| memory.told.has_shown(name) || is_listing(name);
+        let sight = Sight { told: &memory.told, pending: &messages };
         // A step that fails has the shim give up the catalog, which one odd message is no reason for.
-        match error::catch_panic(|| Ok(self.suggest(&offer, &news.user_text, is_shown))) {
+        match error::catch_panic(|| Ok(self.suggest(&offer, &equipment, &news.user_text, sight))) {
             Ok(suggestions) => messages.extend(suggestions),
             Err(problem) => self.report(problem),
         }
+        // A message counts only once it is in the conversation: the step may yet be cancelled.
+        memory.settled = inputs.filter(|_| messages.is_empty());
         messages.iter_mut().for_each(|message| message.source.conversation = Some(id.to_owned()));
         messages
     }
 
-    fn suggest(&self, offer: &Offer, text: &str, is_shown: impl Fn(&str) -> bool) -> Option<Message> {
-        let is_all_shown = || offer.toolbox.is_empty() && offer.allowed().all(|skill| is_shown(&skill.slug));
-        if !offer.settings.suggest || text.is_empty() || is_all_shown() {
-            return None;
-        }
-        let index = self.finder.index_within(offer, INDEX_PATIENCE)?;
-        let matches = self.matches(offer, &index, text).into_iter().map(|position| offer.at(position));
-        let equipment = LazyCell::new(|| offer.equipment());
-        suggestions(&matches.filter(|found| !is_in_sight(*found, || &equipment, &is_shown)).collect::<Vec<_>>())
+    fn suggest(&self, offer: &Offer, equipment: &Equipment, text: &str, sight: Sight) -> Option<Message> {
+        let is_all_described = || offer.toolbox.is_empty() && offer.allowed().all(|skill| sight.describes(&skill.slug));
+        let is_wanted = offer.settings.suggest && !text.is_empty() && !is_all_described();
+        let index = is_wanted.then(|| self.finder.index_within(offer, INDEX_PATIENCE)).flatten();
+        let matches = index.map(|index| self.matches(offer, &index, text)).unwrap_or_default();
+        let ready = offer.ready.iter().filter(|tool| equipment.has(tool) && !sight.told.ready.contains(*tool));
+        suggestions(&sight, &offer.suggested(equipment, &matches), ready.cloned().collect())
     }
-
-    /// The positions of the strong matches for a user's message: best first, but skills that cannot run last.
-    /// What the model already sees competes too, so that weaker matches do not take its place.
-    pub fn matches(&self, offer: &Offer, index: &Index, message: &str) -> Vec<usize> {
-        let may_use = |position: usize| match offer.at(position) {
-            Findable::Skill(skill) => offer.allows(skill),
-            Findable::Tool(tool, _) => offer.choice(tool) != Some(false),
-            Findable::Cli(_) => true,
-        };
-        let mut positions = index.suggest(message, may_use);
-        let readiness = self.readiness(offer.project.as_deref());
-        let cannot_run =
-            |found: Findable| matches!(found, Findable::Skill(skill) if !readiness.missing(skill).is_empty());
-        positions.sort_by_key(|&position| cannot_run(offer.at(position)));
-        positions
-    }
-}
-
-/// `is_shown` knows the names of the lines that were sent.
-pub fn is_in_sight<'a>(
-    found: Findable,
-    equipment: impl Fn() -> &'a Equipment<'a>,
-    is_shown: impl Fn(&str) -> bool,
-) -> bool {
-    let is_registered = |id: &str| equipment().tools.iter().any(|tool| tool.id == id);
-    is_shown(&line_name(found)) || matches!(found, Findable::Tool(tool, _) if is_registered(&tool.id))
-}
-
-fn line_name(found: Findable<'_>) -> Cow<'_, str> {
-    match found {
-        Findable::Skill(skill) => (*skill.slug).into(),
-        Findable::Tool(tool, _) => (*tool.id).into(),
-        Findable::Cli(cli) => Subject::Cli.line(&cli.command, "").name.into(),
-    }
-}
-
-pub fn suggestions(matches: &[Findable]) -> Option<Message> {
-    let names: Vec<Cow<str>> = matches.iter().copied().map(line_name).collect();
-    let entries: Vec<Entry> = (names.iter().zip(matches))
-        .map(|(slug, found)| Entry { slug, description: found.description(), standing: Standing::Ordinary, loads: 0 })
-        .collect();
-    listing::suggestions(&entries)
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use foldhash::{HashMap, HashSet};
 use parking_lot::Mutex;
@@ -18,6 +18,7 @@ use super::servers::Server;
 use crate::catalog::tokens;
 use crate::limits;
 use crate::mcp::Definition;
+use crate::search::Index;
 use crate::skills::library::{Library, Look};
 
 /// Providers refuse longer tool names.
@@ -111,6 +112,7 @@ pub struct Toolbox {
     pub servers: Vec<Served>,
     pub tools: Vec<Tool>,
     pub clis: Arc<Vec<Announced>>,
+    pub(super) index: OnceLock<Index>,
 }
 
 impl Toolbox {

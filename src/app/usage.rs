@@ -1,10 +1,12 @@
 //! Counts each skill's loads. A load never waits for the store: counts are saved in the background.
 
 use std::collections::BTreeMap;
+use std::time::SystemTime;
 
 use parking_lot::Mutex;
 
 use super::App;
+use super::offer::hour_of;
 use crate::skills::skill::Skill;
 use crate::store::layout::Layout;
 use crate::store::marks::Usage;
@@ -34,6 +36,7 @@ impl App {
         }
         let add = |usage: &mut Usage| {
             for (key, count) in unsaved {
+                usage.last_loaded.insert(key.clone(), hour_of(SystemTime::now()));
                 let loads = usage.loads.entry(key).or_default();
                 *loads = loads.saturating_add(count);
             }

@@ -36,6 +36,8 @@ use crate::store::layout::{Environment, Layout};
 
 /// The library's tools, which the bridge offers beside its own.
 pub struct Library {
+    /// What a client's model should know of it from the start.
+    pub catalog: Option<String>,
     pub tools: Vec<ToolDefinition>,
     pub call: Box<CallLibrary>,
 }

@@ -101,8 +101,10 @@ async fn keep_reporting<Never>(context: &RequestContext<RoleServer>, progress: w
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new("dsh-smc", env!("CARGO_PKG_VERSION")))
+        let mut info = ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("dsh-smc", env!("CARGO_PKG_VERSION")));
+        info.instructions = self.library.catalog.clone();
+        info
     }
 
     async fn list_tools(

@@ -1,58 +1,102 @@
-//! What to append when the skills of a conversation change. Bytes already sent never do.
+//! What to append when a conversation's entries or its budget change. Bytes already sent never do.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
-use super::message::{self, Line, Message, Part};
-use super::told::Told;
-use super::{Entry, Standing, listing, text};
+use super::message::{Extent, Line, Message, Part, Source};
+use super::told::{self, Told};
+use super::{Contents, Entry, Kind, listing, plan, text, tokens};
 use crate::INDEX_SKILL;
 
 /// Keeps the news of one skill within 150 tokens.
-const CHANGE_DESCRIPTION: usize = 70;
-/// For the lines of one message, once the catalog is over its budget.
-const CHANGE_TOKENS: usize = 300;
+const NEWS: Extent = Extent::described(70);
+/// For describing what is new beyond what a new conversation's catalog would.
+const NEWS_TOKENS: usize = 300;
 
-/// `entries` and `before` are in slug order. `before` is what was enabled at the last step, which a
-/// process that has just resumed the conversation does not know.
-pub fn since(told: &Told, before: Option<&[Arc<str>]>, entries: &[Entry], budget: usize) -> Option<Message> {
-    let all_fit = listing::in_full(entries, budget).is_some();
-    let is_new =
-        |entry: &Entry| before.is_some_and(|before| before.binary_search_by(|s| (**s).cmp(entry.slug)).is_err());
-    let needs_line = |entry: &&Entry| match told.listed.get(entry.slug) {
-        Some(shown) => is_outdated(shown, entry),
-        None => all_fit || entry.standing == Standing::Pinned || is_new(entry),
+/// `is_up_front` tells the servers that have no entry because the conversation has all their tools.
+pub fn since(told: &Told, contents: &Contents, is_up_front: impl Fn(&str) -> bool) -> Option<Message> {
+    let entries = &contents.entries;
+    let ids: Vec<String> = entries.iter().map(|entry| entry.kind.id(entry.name)).collect();
+    let is_news = |at: usize| match told.lines.get(&ids[at]) {
+        Some(shown) => is_outdated(shown, &entries[at]),
+        None => entries[at].is_pinned() || !told.knows(&ids[at]),
     };
-    let (pinned, mut others): (Vec<&Entry>, Vec<&Entry>) =
-        entries.iter().filter(needs_line).partition(|entry| entry.standing == Standing::Pinned);
-    others.sort_by_key(|entry| entry.standing);
-    let mut room = if all_fit { budget } else { CHANGE_TOKENS };
-    let line = |entry: &&Entry| if all_fit { Line::full(entry) } else { Line::short(entry, CHANGE_DESCRIPTION) };
-    let fitting = message::take_fitting(others.iter().map(line), &mut room);
-    let unlisted = others[fitting.len()..].iter().filter(|entry| is_new(entry)).count();
-    let lines: Vec<Line> = pinned.into_iter().map(Line::full).chain(fitting).collect();
+    let (mut news, known): (Vec<usize>, Vec<usize>) = (0..entries.len()).partition(|&at| is_news(at));
+    news.sort_by_key(|&at| entries[at].claim);
+    let planned = LazyCell::new(|| plan::plan(contents).lines);
 
-    let is_gone = |name: &&str| *name != INDEX_SKILL && entries.binary_search_by(|e| e.slug.cmp(name)).is_err();
-    let shown: BTreeSet<&str> = told.skills().filter(is_gone).collect();
-    let unshown = before.unwrap_or_default().iter().map(|slug| &**slug).filter(is_gone);
-    let gone: Vec<&str> = shown.iter().copied().chain(unshown.filter(|slug| !shown.contains(slug))).collect();
+    let (mut lines, mut counted) = (Vec::new(), Vec::new());
+    let mut room = NEWS_TOKENS * 10;
+    for at in news {
+        let described = (room > 0).then(|| Line::new(&entries[at], NEWS));
+        let is_longer = |line: &Line| shows_more(line, planned[at].as_ref().map(|planned| &planned.description));
+        let described = described.filter(|line| is_longer(line) && tokens::spend(&mut room, line.tenths()));
+        // One that was shown is named again in any case, so that its old description does not stand.
+        let again = || told.lines.contains_key(&ids[at]).then(|| Line::new(&entries[at], Extent::default()));
+        match described.or_else(|| planned[at].clone()).or_else(again) {
+            Some(line) => lines.push(line),
+            None => counted.push(&entries[at]),
+        }
+    }
+    let mut gains = Vec::new();
+    if contents.budget > told.budget {
+        let planned = known.into_iter().filter_map(|at| planned[at].clone());
+        gains.extend(planned.filter(|line| shows_more(line, told.lines.get(&line.id))));
+    }
 
-    let mut body = String::new();
-    if !lines.is_empty() {
-        body += &format!("Skills enabled or changed:\n{}", message::render(&lines));
+    let present: BTreeSet<&str> = ids.iter().map(String::as_str).chain([INDEX_SKILL]).collect();
+    let is_gone = |id: &&str| match Kind::of(id) {
+        Some((Kind::Skill | Kind::Cli, _)) => !present.contains(id),
+        Some((Kind::Server, name)) => !present.contains(id) && !is_up_front(name),
+        _ => false,
+    };
+    let shown = told.lines.keys().map(String::as_str).filter(is_gone);
+    // The model may have found one of these by search.
+    let unshown = contents.withheld.iter().copied().filter(|id| told.knows(id) && !told.lines.contains_key(*id));
+    let gone: Vec<&str> = shown.chain(unshown).collect();
+
+    let mut body =
+        skills("Skills enabled or changed:\n", &lines) + &skills("Skills that were enabled already:\n", &gains);
+    lines.extend(gains);
+    body += &listing::others(&lines);
+    if !counted.is_empty() {
+        body += &format!("{} more are enabled too. Find them with `skill_query`.\n", counted.len());
     }
-    if unlisted > 0 {
-        body += &format!("{unlisted} more are enabled too. Find them with `skill_query`.\n");
-    }
-    if !gone.is_empty() {
-        body += &format!("No longer enabled: {}.\n", text::some_names(&gone));
-    }
-    let removed = shown.into_iter().map(str::to_owned).collect();
-    (!body.is_empty()).then(|| Message::new(Part::Changes, &body, lines, removed))
+    body += &removals(&gone);
+    let source = Source {
+        part: Part::Changes,
+        entries: lines,
+        counted: told::pack(counted.into_iter()),
+        removed: gone.into_iter().map(str::to_owned).collect(),
+        budget: contents.budget,
+        ..Source::default()
+    };
+    (!body.is_empty()).then(|| Message::new(&body, source))
+}
+
+fn skills(heading: &str, lines: &[Line]) -> String {
+    listing::headed(heading, listing::section(Kind::Skill, lines))
+}
+
+fn removals(ids: &[&str]) -> String {
+    let sentence = |(lead, is_skill): (&str, bool)| {
+        let named = ids.iter().filter_map(|id| Kind::of(id)).filter(|(kind, _)| (*kind == Kind::Skill) == is_skill);
+        let names: Vec<&str> = named.map(|(_, name)| name).collect();
+        if names.is_empty() { String::new() } else { format!("{lead}: {}.\n", text::some_names(&names)) }
+    };
+    [("No longer enabled", true), ("No longer available", false)].map(sentence).concat()
+}
+
+fn shows_more(line: &Line, shown: Option<&String>) -> bool {
+    let length = |description: &str| description.trim_end_matches(text::ELLIPSIS).len();
+    shown.is_none_or(|shown| length(&line.description) > length(shown))
 }
 
 fn is_outdated(shown: &str, entry: &Entry) -> bool {
-    let full = text::in_full(entry.description);
+    if shown.is_empty() && !entry.is_pinned() {
+        return false;
+    }
+    let full = Line::full(entry).description;
     let is_cut_from_it = shown.strip_suffix(text::ELLIPSIS).is_some_and(|start| full.starts_with(start));
-    shown != full && (entry.standing == Standing::Pinned || !is_cut_from_it)
+    shown != full && (entry.is_pinned() || !is_cut_from_it)
 }

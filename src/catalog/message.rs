@@ -3,8 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::notes::Subject;
-use super::{Entry, text, tokens};
+use super::{Entry, Kind, text, tokens};
 
 pub const KIND: &str = "smc-catalog";
 
@@ -25,8 +24,16 @@ pub struct Source {
     pub form: Option<String>,
     pub part: Part,
     pub entries: Vec<Line>,
+    /// The entries that it only counted, as `told::pack` writes them.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub counted: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub removed: Vec<String>,
+    /// The MCP tools that came with it, ready to call.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ready: Vec<String>,
+    /// The budget that it was made for.
+    pub budget: usize,
     /// The one that it was sent to. A fork has no other trace of where it came from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub conversation: Option<String>,
@@ -40,29 +47,75 @@ pub enum Part {
     Whole,
     Changes,
     Suggestions,
-    /// On CLIs and MCP servers.
+    /// On the MCP tools that a conversation has.
     Notes,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Line {
-    pub name: String,
+    /// See `Kind::id`.
+    #[serde(rename = "name")]
+    pub id: String,
+    /// Empty for one that is only named.
     pub description: String,
 }
 
+/// How much of an entry a line shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Extent {
+    /// How many of a server's tools are named.
+    pub tools: usize,
+    /// The most that its description may cost.
+    pub tokens: usize,
+}
+
+impl Extent {
+    pub const FULL: Self = Self::described(usize::MAX);
+
+    pub const fn described(tokens: usize) -> Self {
+        Self { tools: usize::MAX, tokens }
+    }
+}
+
 impl Line {
+    /// A shorter line is always the start of a longer one, but for its ellipsis.
+    pub fn new(entry: &Entry, extent: Extent) -> Self {
+        let description = match entry.kind {
+            Kind::Server => server_text(entry, extent),
+            _ if extent.tokens == 0 => String::new(),
+            _ => text::shortened(entry.description, extent.tokens),
+        };
+        Self { id: entry.kind.id(entry.name), description }
+    }
+
     pub fn full(entry: &Entry) -> Self {
-        Self { name: entry.slug.to_owned(), description: text::in_full(entry.description) }
+        Self::new(entry, Extent::FULL)
     }
 
-    /// With a description of at most `limit` tokens.
-    pub fn short(entry: &Entry, limit: usize) -> Self {
-        Self { name: entry.slug.to_owned(), description: text::shortened(entry.description, limit) }
+    pub fn kind(&self) -> Option<Kind> {
+        Kind::of(&self.id).map(|(kind, _)| kind)
     }
 
-    pub fn render(&self) -> String {
-        format!("- `{}`: {}\n", text::escape(&self.name), text::escape(&self.description))
+    fn name(&self) -> String {
+        text::escape(Kind::of(&self.id).map_or(&self.id, |(_, name)| name))
+    }
+
+    /// Slugs hold no space, so those without a description can share a line.
+    fn shares_line(&self) -> bool {
+        self.description.is_empty() && self.kind() == Some(Kind::Skill)
+    }
+
+    fn render(&self) -> String {
+        match &*self.description {
+            _ if self.shares_line() => format!(" {}", self.id),
+            "" => format!("- `{}`\n", self.name()),
+            description => format!("- `{}`: {}\n", self.name(), text::escape(description)),
+        }
+    }
+
+    pub fn tenths(&self) -> usize {
+        tokens::tenths(&self.render())
     }
 
     pub fn cost(&self) -> usize {
@@ -70,43 +123,45 @@ impl Line {
     }
 }
 
-/// What a suggestion stands for. A saved conversation holds only its name, which tells.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Suggested {
-    Skill,
-    Tool,
-    Cli,
-}
-
-impl Suggested {
-    pub fn of(name: &str) -> Self {
-        match name {
-            _ if name.starts_with("mcp__") => Self::Tool,
-            _ if name.starts_with(Subject::Cli.prefix()) => Self::Cli,
-            _ => Self::Skill,
-        }
+fn server_text(server: &Entry, extent: Extent) -> String {
+    let mut line = match &server.tools {
+        None => "tools known once selected".to_owned(),
+        Some(tools) => format!("{} tool{}", tools.len(), if tools.len() == 1 { "" } else { "s" }),
+    };
+    let tools = server.tools.as_deref().unwrap_or_default();
+    for (at, tool) in tools.iter().take(extent.tools).enumerate() {
+        line.extend([if at == 0 { ": " } else { " " }, &text::one_line(tool)]);
+    }
+    match server.description {
+        _ if extent.tools < tools.len() => line + text::ELLIPSIS,
+        "" => line,
+        _ if extent.tokens == 0 => line + text::ELLIPSIS,
+        description => format!("{line}. {}", text::shortened(description, extent.tokens)),
     }
 }
 
-pub fn render(lines: &[Line]) -> String {
-    lines.iter().map(Line::render).collect()
+pub const BY_NAME: &str = "Skills by name:";
+
+/// Those with a line of their own, and then the others.
+pub fn render<'a>(lines: impl IntoIterator<Item = &'a Line>) -> String {
+    let (mut own, mut shared) = (String::new(), String::new());
+    for line in lines {
+        *(if line.shares_line() { &mut shared } else { &mut own }) += &line.render();
+    }
+    if shared.is_empty() { own } else { format!("{own}{BY_NAME}{shared}\n") }
 }
 
-pub fn cost(lines: &[Line]) -> usize {
-    lines.iter().map(Line::cost).sum()
-}
-
-/// As many of `lines` as fit, from the first. Takes from `room` what they cost.
+/// As many of `lines` as fit, from the first. Takes from `room`, in tenths of a token, what they cost.
 pub fn take_fitting(lines: impl IntoIterator<Item = Line>, room: &mut usize) -> Vec<Line> {
-    lines.into_iter().take_while(|line| room.checked_sub(line.cost()).map(|left| *room = left).is_some()).collect()
+    lines.into_iter().take_while(|line| tokens::spend(room, line.tenths())).collect()
 }
 
 impl Message {
-    pub fn new(part: Part, body: &str, entries: Vec<Line>, removed: Vec<String>) -> Self {
-        let form = (!entries.is_empty() && removed.is_empty()).then(|| "catalog".to_owned());
+    pub fn new(body: &str, source: Source) -> Self {
+        let is_list = !source.entries.is_empty() && source.removed.is_empty();
         Self {
             text: format!("<system-reminder>\n{body}</system-reminder>"),
-            source: Source { kind: KIND.to_owned(), form, part, entries, removed, conversation: None },
+            source: Source { kind: KIND.to_owned(), form: is_list.then(|| "catalog".to_owned()), ..source },
         }
     }
 }

@@ -1,45 +1,58 @@
-//! What a conversation has been told. It is rebuilt from the messages that the model can still see,
-//! so a resume repeats nothing and a compaction brings the catalog back.
+//! What a conversation has been told. It is rebuilt from the messages that the model can still see, and from nothing
+//! else. So a restart or a fork makes no difference, and a compaction brings the catalog back.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::message::{Part, Source, Suggested};
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::Entry;
+use super::message::{Part, Source};
 
 #[derive(Debug, Default)]
 pub struct Told {
     pub has_catalog: bool,
-    /// Each listed name, with its description as it was shown.
-    pub listed: BTreeMap<String, String>,
-    pub suggested: BTreeSet<String>,
-    /// The same as `listed`, for CLIs and MCP servers.
-    pub notes: BTreeMap<String, String>,
+    /// The largest that a message was made for.
+    pub budget: usize,
+    /// The id of each line, with its description as it was shown.
+    pub lines: BTreeMap<String, String>,
+    pub ready: BTreeSet<String>,
+    /// The fingerprints of the entries that were only counted, sorted.
+    counted: Vec<Fingerprint>,
+}
+
+/// Among 4,000 skills, one new skill in a million is taken for a counted one, and goes unannounced.
+type Fingerprint = [u8; 4];
+
+fn fingerprint(id: &str) -> Fingerprint {
+    (xxh3_64(id.as_bytes()) as u32).to_le_bytes()
+}
+
+/// A record of some entries that is a fifth of the size of their names.
+pub fn pack<'a>(entries: impl Iterator<Item = &'a Entry<'a>>) -> String {
+    BASE64_STANDARD.encode(entries.flat_map(|entry| fingerprint(&entry.kind.id(entry.name))).collect::<Vec<u8>>())
 }
 
 impl Told {
     pub fn hear(&mut self, source: Source) {
         if source.part == Part::Whole {
-            self.has_catalog = true;
-            self.listed.clear();
+            *self = Self { has_catalog: true, ready: std::mem::take(&mut self.ready), ..Self::default() };
         }
-        let lines = if source.part == Part::Notes { &mut self.notes } else { &mut self.listed };
-        for name in &source.removed {
-            lines.remove(name);
-            self.suggested.remove(name);
+        for id in &source.removed {
+            self.lines.remove(id);
         }
-        if source.part == Part::Suggestions {
-            self.suggested.extend(source.entries.into_iter().map(|line| line.name));
-        } else {
-            lines.extend(source.entries.into_iter().map(|line| (line.name, line.description)));
-        }
+        let removed: BTreeSet<Fingerprint> = source.removed.iter().map(|id| fingerprint(id)).collect();
+        self.counted.retain(|counted| !removed.contains(counted));
+        self.counted.extend(BASE64_STANDARD.decode(source.counted).unwrap_or_default().as_chunks::<4>().0);
+        self.counted.sort();
+        self.lines.extend(source.entries.into_iter().map(|line| (line.id, line.description)));
+        self.ready.extend(source.ready);
+        self.budget = self.budget.max(source.budget);
     }
 
-    /// The skills that were listed or suggested.
-    pub fn skills(&self) -> impl Iterator<Item = &str> {
-        let suggested = self.suggested.iter().filter(|name| Suggested::of(name) == Suggested::Skill);
-        self.listed.keys().chain(suggested).map(String::as_str)
-    }
-
-    pub fn has_shown(&self, name: &str) -> bool {
-        self.listed.contains_key(name) || self.suggested.contains(name) || self.notes.contains_key(name)
+    /// Whether it was shown, or at least counted.
+    pub fn knows(&self, id: &str) -> bool {
+        self.lines.contains_key(id) || self.counted.binary_search(&fingerprint(id)).is_ok()
     }
 }

@@ -11,6 +11,7 @@ use crate::app::App;
 use crate::bridge::settings::Permission;
 use crate::bridge::{self, Library, ToolDefinition};
 use crate::error::{self, Error, Result};
+use crate::store::contexts::DEFAULT_ID;
 use crate::store::layout::Environment;
 
 const LIBRARY_TOOLS: [&str; 2] = ["skill_query", "skill"];
@@ -50,14 +51,17 @@ pub fn serve(env: &Environment, _: Serve) -> i32 {
     let tools = offered
         .map(|tool| ToolDefinition { name: tool.name, description: tool.description, parameters: tool.parameters })
         .collect();
-    let served = bridge::serve(env, Library { tools, call: Box::new(move |name, args| ask_library(&app, name, args)) });
+    // A client has none of DSH's servers, so it is told of none.
+    let catalog = app.opening(&app.offer(DEFAULT_ID, None).contents_with(|_| false)).map(|opening| opening.body);
+    let call = Box::new(move |name: &str, args| ask_library(&app, name, args));
+    let served = bridge::serve(env, Library { catalog, tools, call });
     served.map_or_else(|error| fail(&error, false), |()| Exit::Done) as i32
 }
 
 fn ask_library(app: &App, tool: &str, args: Value) -> Result<Value> {
     // Cheaper than a watcher in each of many bridges that are seldom asked.
     app.library.suspect_everything();
-    let answer = api::try_call(app, tool, &json!({ "sessionId": "_default", "args": args }).to_string());
+    let answer = api::try_call(app, tool, &json!({ "sessionId": DEFAULT_ID, "args": args }).to_string());
     app.save_usage();
     // The usual advice names a tool that only DSH's own agents have.
     let answer = answer.map_err(|error| match error.code {

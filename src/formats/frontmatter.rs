@@ -148,6 +148,12 @@ impl Fields {
     }
 }
 
+/// The value of a key that DSH does not read, so that no shape of it is a fault. A list is given as it is written.
+pub fn loose_text(yaml: &str, key: &str) -> Option<String> {
+    let block = yaml.contains(key).then(|| blocks(yaml).into_iter().find(|block| block.key == key))??;
+    Some(serde_yaml::from_str(block.value()).unwrap_or_else(|_| block.value().trim().to_owned()))
+}
+
 /// The fields, and a note with its line when they had to be repaired.
 pub fn read(yaml: &str, first_line: usize) -> (Fields, Option<Error>) {
     let error = match serde_yaml::from_str::<Option<Fields>>(yaml) {

@@ -35,6 +35,11 @@ pub fn passages(message: &str) -> Vec<(&str, f32)> {
     passages
 }
 
+/// Those that are the writer's own words, in their order.
+pub fn own_sentences(message: &str) -> impl Iterator<Item = &str> {
+    passages(message).into_iter().filter(|(_, weight)| *weight > QUOTED).map(|(passage, _)| passage)
+}
+
 fn next_quotation(text: &str) -> Option<(&str, &str, &str)> {
     // An apostrophe, or the mark that closes a term, follows a letter; one that closes material precedes none.
     let is_letter = |c: char| c.is_ascii_alphanumeric();

@@ -8,7 +8,9 @@ use super::text::{self, Term};
 use super::{Index, emphasis, spelling};
 
 const TRANSLATION: f32 = 0.9;
-const SYNONYM: f32 = 0.5;
+const SYNONYM: f32 = 0.7;
+/// A wording that weighs more than this counts for a name as the query's own does.
+const CLOSE: f32 = 0.5;
 /// A guess at a word that no name or description has.
 const LIKELY_GUESS: f32 = 0.8;
 /// A guess at a word that may well be meant as it stands.
@@ -29,16 +31,9 @@ pub struct Concept {
 }
 
 impl Concept {
-    pub fn terms(&self) -> impl Iterator<Item = Term> {
-        self.wordings.iter().flat_map(|wording| wording.terms.iter().copied())
-    }
-
     /// The terms of the wordings that are nearly as good as the query's own.
     pub fn close_terms(&self) -> impl Iterator<Item = Term> {
-        self.wordings
-            .iter()
-            .filter(|wording| wording.weight > SYNONYM)
-            .flat_map(|wording| wording.terms.iter().copied())
+        self.wordings.iter().filter(|wording| wording.weight > CLOSE).flat_map(|wording| wording.terms.iter().copied())
     }
 }
 
@@ -75,6 +70,15 @@ pub fn read(message: &str) -> Vec<Concept> {
                 concepts.push(concept(&words[span.clone()], &terms[span], &others, weight));
             }
             at += length;
+        }
+        // A word of one character hides in the pairs, unless it is part of a known word.
+        for word in text::units(passage).filter(|unit| unit.starts_with(text::is_unspaced)) {
+            let term = text::hash(word);
+            if let Some((_, others)) = glossary::longest(&[term])
+                && !concepts.iter().any(|concept| concept.is_word && concept.text.contains(word))
+            {
+                concepts.push(concept(&[word.to_owned()], &[term], &others, weight));
+            }
         }
     }
     // What the message also says itself would count twice.

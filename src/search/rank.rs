@@ -1,6 +1,5 @@
 //! Scores documents against a query: BM25 over the head and over the whole text, raised where the name is asked for.
 
-use std::mem::replace;
 use std::ops::Range;
 
 use super::query::{self, Concept, Wording};
@@ -27,20 +26,14 @@ const STRONG_SCORE: f32 = 2.5;
 /// Strength does not decide the order, so a strong hit may stand this far down.
 const FIRST_FEW: usize = 5;
 
-const SUGGESTIONS: usize = 5;
-/// The least score of a suggestion that the message names, or whose head has two of its topical words.
-const SUGGESTED_SCORE: f32 = 1.2;
-/// A suggestion scores at least this share of the best one.
-const SUGGESTED_SHARE: f32 = 0.6;
-
 /// By position.
-struct Scores {
+pub(super) struct Scores {
     /// A word that only one document has, once in its head, gives about 1 in a library of any size.
-    scores: Vec<f32>,
+    pub scores: Vec<f32>,
     /// How much of the query the document has, with rare words counting for more.
-    coverage: Vec<f32>,
+    pub coverage: Vec<f32>,
     /// The same for the whole query.
-    demands: f32,
+    pub demands: f32,
 }
 
 impl Index {
@@ -62,37 +55,20 @@ impl Index {
         Ranking { hits: best.iter().take(limit).map(hit).collect(), total, is_good }
     }
 
-    /// The positions of at most five strong matches for a user's message, and none for small talk.
-    pub fn suggest(&self, message: &str, allow: impl Fn(usize) -> bool) -> Vec<usize> {
-        let mut concepts = query::read(message);
-        let all = 0..self.ids.len();
-        let scores = self.scores(&concepts, &all).scores;
-        concepts.retain(|concept| concept.topical);
-        let (in_head, in_name) = (self.matches(Field::Head, &concepts), self.matches(Field::Name, &concepts));
-        let is_about = |position: usize| {
-            // A name speaks for itself when the message has all of it, or is about little else.
-            let name = self.lengths[Field::Name as usize][position] as usize;
-            let is_named = in_name[position] >= name.min(concepts.len()).max(1);
-            let least = if is_named || in_head[position] > 1 { SUGGESTED_SCORE } else { STRONG_SCORE };
-            scores[position] >= least && (is_named || concepts.len() > 1)
-        };
-        let (mut best, _) = best(&scores, all, SUGGESTIONS, |position| is_about(position) && allow(position));
-        let least = best.first().map_or(0.0, |&first| scores[first] * SUGGESTED_SHARE);
-        best.retain(|&position| scores[position] >= least);
-        best
-    }
-
-    /// The query's words that the document matched.
-    pub fn explain(&self, query: &str, position: usize) -> Vec<String> {
-        let has = |term| {
-            FIELDS.iter().flat_map(|&(field, ..)| self.postings(field, term)).any(|(other, _)| other == position)
-        };
-        let matched = query::read_typed(self, query).into_iter().filter(|concept| concept.terms().any(has));
-        matched.map(|concept| concept.text).collect()
+    /// For each of the documents, the query's words that it matched.
+    pub fn explain(&self, query: &str, positions: &[usize]) -> Vec<Vec<String>> {
+        let mut words = vec![Vec::new(); positions.len()];
+        for concept in query::read_typed(self, query) {
+            let scores = self.scores(std::slice::from_ref(&concept), &(0..self.ids.len())).scores;
+            for (words, &position) in words.iter_mut().zip(positions) {
+                words.extend((scores[position] > 0.0).then(|| concept.text.clone()));
+            }
+        }
+        words
     }
 
     /// They are complete only `within` the range.
-    fn scores(&self, concepts: &[Concept], within: &Range<usize>) -> Scores {
+    pub(super) fn scores(&self, concepts: &[Concept], within: &Range<usize>) -> Scores {
         let [mut scores, mut coverage] = [(); 2].map(|()| vec![0.0; self.ids.len()]);
         let [mut best, mut current] = [(); 2].map(|()| Tally::new(self.ids.len()));
         let mut demands = 0.0;
@@ -152,22 +128,15 @@ impl Index {
         let peers = if unspaced { all.min(self.unspaced_documents + UNSPACED_PRIOR).max(documents) } else { all };
         ((peers as f32 + 1.0) / (documents.max(1) as f32 + 0.5)).ln() / ((all as f32 + 1.0) / 1.5).ln()
     }
-
-    /// By position, how many of the concepts the field has.
-    fn matches(&self, field: Field, concepts: &[Concept]) -> Vec<usize> {
-        let mut counts = vec![0; self.ids.len()];
-        let mut last_concept = vec![usize::MAX; self.ids.len()];
-        for (at, concept) in concepts.iter().enumerate() {
-            for (position, _) in concept.close_terms().flat_map(|term| self.postings(field, term)) {
-                counts[position] += usize::from(replace(&mut last_concept[position], at) != at);
-            }
-        }
-        counts
-    }
 }
 
 /// The positions of the `limit` highest scores that are admitted, in order, and how many were.
-fn best(scores: &[f32], within: Range<usize>, limit: usize, admit: impl Fn(usize) -> bool) -> (Vec<usize>, usize) {
+pub(super) fn best(
+    scores: &[f32],
+    within: Range<usize>,
+    limit: usize,
+    admit: impl Fn(usize) -> bool,
+) -> (Vec<usize>, usize) {
     let mut order: Vec<u64> = Vec::with_capacity(within.len());
     for position in within {
         if scores[position] > 0.0 && admit(position) {

@@ -139,6 +139,14 @@ fn requests_get_suggestions_and_follow_ups_do_not() {
     for (message, suggested) in [
         ("Some customers have overdue invoices, can you help?", &["invoice-chaser"][..]),
         (&after_a_paste, &["kubernetes-rollout"]),
+        ("use ledger", &["ledger"]),
+        ("用 ledger", &["ledger"]),
+        ("ok, with bird-songs instead", &["bird-songs"]),
+        ("load the Night Wildlife skill", &["night-wildlife"]),
+        ("k8s 集群一直重启", &["kubernetes-rollout"]),
+        ("帮我合并表格", &["biaoge", "pdf-merge"]),
+        ("no, put the menu back and leave the pages alone", &[]),
+        ("把表格那一列去掉就行", &[]),
         ("thanks!", &[]),
         ("fix that typo", &[]),
         ("try again", &[]),
@@ -154,6 +162,21 @@ fn requests_get_suggestions_and_follow_ups_do_not() {
 }
 
 #[test]
+fn a_strong_match_does_what_a_step_asks() {
+    let strong =
+        |message| Vec::from_iter(library().strong_matches(message, |_| true).into_iter().map(|at| LIBRARY[at].0));
+    assert_eq!(strong("1. Identify birds in my recordings\n2. Remind customers of invoices").len(), 2);
+    let in_passing = "Help me write a novel about a lighthouse keeper, a smuggler, a storm and some hedgehogs";
+    assert!(strong(in_passing).is_empty() && !library().suggest(in_passing, |_| true).is_empty());
+}
+
+#[test]
+fn a_chinese_word_of_one_character_counts_outside_longer_words() {
+    let index = index_of(&[("speed", "Finds slow queries", ""), ("wallet", "Counts money", "")].map(document));
+    assert_eq!([index.all("好慢啊")[0].position, index.all("没钱了")[0].position], [0, 1]);
+}
+
+#[test]
 fn the_request_outweighs_what_it_quotes() {
     assert_eq!(
         emphasis::passages("Don't cut it. Edit 'we sell the world's best tea' and 'FAQ' now"),
@@ -163,7 +186,7 @@ fn the_request_outweighs_what_it_quotes() {
 
 #[test]
 fn explanations_use_the_querys_own_words() {
-    assert_eq!(library().explain("deploying a spaceship 集群", 3), ["deploying", "集群"]);
+    assert_eq!(library().explain("deploying a spaceship 集群", &[3]), [["deploying", "集群"]]);
 }
 
 #[test]
@@ -177,7 +200,10 @@ fn topics_skip_boilerplate_and_words_that_cover_nothing_new() {
 fn every_glossary_phrase_can_be_found() {
     for line in include_str!("glossary.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
         let (english, chinese) = line.split_once(':').expect(line);
-        assert!(english.is_ascii() && chinese.split_whitespace().all(|word| word.chars().count() > 1), "{line}");
+        assert!(
+            english.is_ascii() && chinese.split_whitespace().all(|word| word.chars().all(text::is_unspaced)),
+            "{line}"
+        );
         for terms in english.split(", ").chain(chinese.split_whitespace()).map(text::terms) {
             assert_eq!(glossary::longest(&terms).map(|(length, _)| length), Some(terms.len()), "{line}");
         }
@@ -242,7 +268,8 @@ proptest! {
         for text in texts.iter().map(|text| text.repeat(1 + text.len() % 2 * 200)) {
             prop_assert!(index.all(&text).iter().all(|hit| hit.score.is_finite()));
             index.suggest(&text, |_| true);
-            index.explain(&text, 1);
+            index.strong_matches(&text, |_| true);
+            index.explain(&text, &[1]);
             topics([(text.as_str(), text.as_str())].into_iter(), 3);
         }
     }

@@ -80,6 +80,14 @@ pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// Words as they are written, with their apostrophes and hyphens, and Chinese characters one by one.
+pub fn units(text: &str) -> impl Iterator<Item = &str> {
+    let is_gap = |c: char| !c.is_alphanumeric() && !"'’-_/".contains(c);
+    let runs = text.split(is_gap).flat_map(|run| run.split_inclusive(is_unspaced));
+    let parted = runs.flat_map(|run| <[&str; 2]>::from(run.split_at(run.find(is_unspaced).unwrap_or(0))));
+    parted.map(|unit| unit.trim_matches(['\'', '’', '-'])).filter(|unit| !unit.is_empty())
+}
+
 /// Calls `emit` with each lower-case word. `camelCase` gives itself and its parts; Chinese gives overlapping pairs.
 pub fn words(text: &str, mut emit: impl FnMut(&str)) {
     let mut buffer = String::new();

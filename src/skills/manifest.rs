@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::general::is_general;
 use super::slug;
 use crate::error::{Error, Result};
 use crate::formats::frontmatter::{self, Fields, Parts};
@@ -22,6 +23,8 @@ pub struct Manifest {
     pub name: String,
     pub description: String,
     pub when_to_use: Option<String>,
+    /// It is meant for tasks on any subject.
+    pub is_general: bool,
     pub model_invocable: bool,
     pub user_invocable: bool,
     pub requires: Requires,
@@ -69,10 +72,13 @@ impl Manifest {
         let Some(description) = description.or_else(|| first_paragraph(parts.body)) else {
             return Err(Error::conflict("empty-skill", "the file has neither a description nor any text").on_line(1));
         };
+        let when_to_use =
+            filled(fields.when_to_use).or_else(|| filled(frontmatter::loose_text(parts.yaml?, "when_to_use")));
         Ok(Self {
             name: name.map_or_else(|| fallback_name.nfc().collect(), |name| name.trim().to_owned()),
             description: description.trim().to_owned(),
-            when_to_use: filled(fields.when_to_use),
+            is_general: is_general(&description) || when_to_use.as_deref().is_some_and(is_general),
+            when_to_use,
             model_invocable,
             user_invocable,
             requires: parts.yaml.map(requires::read).unwrap_or_default(),

@@ -1,5 +1,6 @@
 //! The skill library as it is on disk: read, named, and kept fresh. Nothing here writes.
 
+mod general;
 pub mod ledger;
 pub mod library;
 pub mod manifest;

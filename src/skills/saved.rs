@@ -20,8 +20,14 @@ use crate::sys::files::Stamp;
 const WORTH_SAVING: usize = 50;
 
 /// Other code may read the same file differently.
-const READER: u64 =
-    crate::source_digest!["manifest.rs", "saved.rs", "slug.rs", "../formats/frontmatter.rs", "../formats/requires.rs"];
+const READER: u64 = crate::source_digest![
+    "general.rs",
+    "manifest.rs",
+    "saved.rs",
+    "slug.rs",
+    "../formats/frontmatter.rs",
+    "../formats/requires.rs"
+];
 
 /// A code, a message and a line.
 type Note<'a> = (&'a str, &'a str, Option<usize>);

@@ -214,6 +214,11 @@ impl Snapshot {
             .or_else(|| self.skills.iter().find(|skill| skill.manifest().name == id))
     }
 
+    /// A copy is on or off with the skill that is offered in its place.
+    pub fn in_place_of<'a>(&'a self, skill: &'a Skill) -> &'a Skill {
+        skill.shadowed_by.as_ref().filter(|_| skill.duplicate).and_then(|slug| self.get(slug)).unwrap_or(skill)
+    }
+
     /// What was repaired in a skill, and which namesake wins over it.
     pub fn notes(&self, skill: &Skill) -> Vec<Error> {
         let shadowed = skill.shadowed_by.as_ref().map(|slug| {

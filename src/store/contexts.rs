@@ -75,6 +75,9 @@ pub struct Session {
     /// MCP tools, by id, and whole servers, by name, that were turned on or off.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub mcp: BTreeMap<String, bool>,
+    /// Those of `mcp` that the model chose.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub mcp_by_model: BTreeSet<String>,
     /// The conversation whose difference this one started from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub parent: Option<String>,

@@ -29,6 +29,9 @@ pub struct Marks {
 pub struct Usage {
     pub version: Version,
     pub loads: BTreeMap<String, u64>,
+    /// In hours since 1970.
+    #[serde(rename = "lastLoaded", skip_serializing_if = "BTreeMap::is_empty")]
+    pub last_loaded: BTreeMap<String, u64>,
     #[serde(flatten)]
     pub rest: Map<String, Value>,
 }

@@ -22,7 +22,7 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { enabled: true, announce_to_agent: true, catalog_budget: 2000, suggest: true, rest: Map::new() }
+        Self { enabled: true, announce_to_agent: true, catalog_budget: 4000, suggest: true, rest: Map::new() }
     }
 }
 

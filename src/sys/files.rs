@@ -11,8 +11,8 @@ use crate::error::{Error, Result};
 /// Differs whenever the file was written or replaced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Stamp {
-    modified: Option<SystemTime>,
-    size: u64,
+    pub modified: Option<SystemTime>,
+    pub size: u64,
     identity: (u64, i64, i64),
 }
 

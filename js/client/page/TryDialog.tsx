@@ -34,12 +34,12 @@ function Results({ items, tokens }: Suggestions) {
   return (
     <>
       <BatchedList label={t('suggestions')} items={items}>
-        {({ kind, id, description, words, listed }) => (
+        {({ kind, id, description, words, adds }) => (
           <div className="smc-step">
             <div className="smc-line">
               <span className="smc-grow smc-clip">{id}</span>
               {kind !== 'skill' && <Tag>{common(kind === 'mcp' ? 'mcp' : 'clis')}</Tag>}
-              <Tag tone={listed ? 'neutral' : 'info'}>{t(listed ? 'listed' : 'suggested')}</Tag>
+              <Tag tone={adds ? 'info' : 'neutral'}>{t(adds ?? 'listed')}</Tag>
             </div>
             <div className="smc-hint smc-clip">{description}</div>
             <div className="smc-line smc-wrap smc-hint">

@@ -24,9 +24,13 @@ export const t = texts({
   ],
   full: ['Every skill fits the budget, so all are listed.', '所有技能都在预算内，均完整列出。'],
   shortened: ['Descriptions are shortened to fit the budget.', '描述已缩短，以控制在预算内。'],
+  named: [
+    'Everything is named. Descriptions that do not fit come with a matching message.',
+    '所有名称都已列出。放不下的描述会在消息匹配时附上。',
+  ],
   overview: [
-    'Too many to list: the model gets an overview and searches for the rest.',
-    '数量太多，无法全部列出：模型得到概览，其余按需查找。',
+    'Too many to name: the model gets as many as fit, a map of the rest, and the matches for each message.',
+    '数量太多，名称无法全部列出：模型得到放得下的名称、其余内容的概览，以及每条消息的匹配项。',
   ],
   pins: [' Pins take {count} tokens.', '置顶占用 {count} token。'],
 
@@ -41,11 +45,11 @@ export const t = texts({
     'The most that lists of skills, MCP tools and CLIs may add to a request. Only pins exceed it.',
     '技能、MCP 工具和 CLI 列表在每次请求中的上限，只有置顶内容可以超出。',
   ],
-  badBudget: ['Enter a whole number of tokens, such as 2000.', '请输入整数，例如 2000。'],
+  badBudget: ['Enter a whole number of tokens, such as 4000.', '请输入整数，例如 4000。'],
   suggest: ['Suggest matching skills', '推荐匹配的技能'],
   suggestHint: [
-    'Up to five strong matches are added to each of your messages.',
-    '为你的每条消息附上最多五个高度匹配的技能。',
+    'Each of your messages brings its best matches, and MCP tools that are ready to call.',
+    '为你的每条消息附上最匹配的技能，以及可以直接调用的 MCP 工具。',
   ],
   announceToAgent: ['Tell the model about Tool manager', '向模型介绍工具管理'],
   announceToAgentHint: ['A short note in the system prompt.', '在系统提示词中加入一段简短说明。'],
@@ -64,11 +68,13 @@ export const t = texts({
   suggestions: ['Suggestions', '推荐'],
   noSuggestion: ['Nothing would be suggested', '不会推荐任何内容'],
   noSuggestionHint: [
-    'Only strong matches that are on by default count. The model can still search.',
-    '只推荐默认启用且高度匹配的内容。模型仍可自行查找。',
+    'Small talk gets none, and only skills that are on by default count. The model can still search.',
+    '闲聊不会触发推荐，且只推荐默认启用的技能。模型仍可自行查找。',
   ],
   matched: ['Matched', '匹配词'],
   listed: ['Already listed', '已在列表中'],
-  suggested: ['Suggested', '会推荐'],
+  description: ['Suggested', '会推荐'],
+  name: ['Suggested by name', '只推荐名称'],
+  tool: ['Ready to call', '可直接调用'],
   adds: ['This adds {count} {count|token|tokens} to the message.', '这会给消息增加 {count} token。'],
 })

@@ -93,8 +93,8 @@ export function ConversationSkills({ sessionId, cost }: { sessionId: string; cos
   )
 }
 
-function Difference({ skill: { selected, inDefault, byModel } }: { skill: ListedSkill }) {
-  if (selected === inDefault) return null
+function Difference({ skill: { selected, changed, byModel } }: { skill: ListedSkill }) {
+  if (!changed) return null
   return <Tag tone="info">{t(`${selected ? 'added' : 'removed'}By${byModel ? 'Model' : 'You'}`)}</Tag>
 }
 

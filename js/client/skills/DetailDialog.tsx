@@ -39,6 +39,10 @@ const sights = texts<Sight>({
     'The model sees it, with its description shortened to fit the budget.',
     '模型能看到它，但描述已按预算缩短。',
   ],
+  named: [
+    'The model sees its name, and gets its description with a matching request. Pin it to always send that.',
+    '模型能看到它的名称，请求匹配时还会得到它的描述。置顶后会始终附带描述。',
+  ],
   searchable: [
     'The model finds it when needed: it is suggested for matching requests and can be searched for. Pin it to list it always.',
     '模型会在需要时找到它：请求匹配时会推荐，也可以被搜索到。置顶后会始终列出。',
@@ -55,7 +59,7 @@ const sights = texts<Sight>({
   duplicate: ['The model sees an identical copy instead.', '模型看到的是另一份相同的副本。'],
 })
 
-const SEEN: Sight[] = ['listed', 'shortened', 'searchable']
+const SEEN: Sight[] = ['listed', 'shortened', 'named', 'searchable']
 
 export function DetailDialog({ slug, onClose }: { slug: string; onClose(): void }) {
   const query = useQuery('/page/skill', { slug, ...useViewer() })

@@ -22,12 +22,16 @@ explainProblems({
     '在当前的 DSH 上，关闭工具管理后 MCP 服务器也会停止。',
   ],
   'timing-stopped': [
-    'With this DSH, a conversation may get its MCP tools one step late.',
-    '在当前的 DSH 上，会话可能会晚一步得到 MCP 工具。',
+    'With this DSH, a conversation may get its MCP tools late, and has to load those that match a message.',
+    '在当前的 DSH 上，会话可能会较晚得到 MCP 工具，与消息匹配的工具也需要自行加载。',
   ],
   'resources-stopped': [
     'With this DSH, the model cannot read the resources of MCP servers.',
     '在当前的 DSH 上，模型无法读取 MCP 服务器的资源。',
+  ],
+  'advice-stopped': [
+    'With this DSH, a model that calls an MCP tool before loading it is not told how.',
+    '在当前的 DSH 上，模型调用尚未加载的 MCP 工具时，不会得到加载方法的提示。',
   ],
   'announcement-stopped': [
     'With this DSH, the system prompt does not mention Tool manager.',

@@ -24,6 +24,8 @@ export class Equipment {
   readonly #admits: (name: string) => boolean
   /** By what is registered and its version: from 0.2.2, registering a tool again fails the calls that wait for it. */
   readonly #registered = new Map<string, Dispose | undefined>()
+  /** The messages that the core has yet to match with tools. */
+  readonly #requests: string[] = []
   #version: Equipped['version'] | undefined
   #kit = EMPTY
 
@@ -31,6 +33,10 @@ export class Equipment {
     this.#host = host
     this.#agent = agent
     this.#admits = admits
+  }
+
+  expect(request: string): void {
+    this.#requests.push(request)
   }
 
   /** Tells whether the agent's tools changed. */
@@ -47,6 +53,7 @@ export class Equipment {
   release(): boolean {
     this.isWanted = false
     this.#version = undefined
+    this.#requests.length = 0
     return this.#adopt(EMPTY)
   }
 
@@ -56,7 +63,7 @@ export class Equipment {
   }
 
   #request(cwd: string | undefined, isUrgent: boolean) {
-    return { sessionId: this.#agent.id, cwd, version: this.#version, isUrgent }
+    return { sessionId: this.#agent.id, cwd, version: this.#version, requests: this.#requests.splice(0), isUrgent }
   }
 
   #receive({ version, kit }: Equipped): boolean {

@@ -20,6 +20,7 @@ use crate::sources::stage::Origin;
 pub enum Sight {
     Listed,
     Shortened,
+    Named,
     Searchable,
     Off,
     Unlinked,
@@ -37,9 +38,9 @@ fn sight(offer: &Offer, skill: &Skill, in_full: &Line) -> Sight {
     } else if !offer.selection.chooses(skill) {
         Sight::Off
     } else {
-        let catalog = offer.opening().map(|(_, message)| message.source.entries).unwrap_or_default();
-        match catalog.iter().find(|line| line.name == in_full.name) {
-            Some(line) if line == in_full => Sight::Listed,
+        match offer.line_of(skill) {
+            Some(line) if line == *in_full => Sight::Listed,
+            Some(line) if line.description.is_empty() => Sight::Named,
             Some(_) => Sight::Shortened,
             None => Sight::Searchable,
         }

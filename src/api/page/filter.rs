@@ -68,7 +68,7 @@ impl Condition {
             Self::Unready => !readiness.missing(skill).is_empty(),
             Self::Used => offer.loads(skill) > 0,
             Self::Unused => offer.loads(skill) == 0,
-            Self::Changed => skill.linked && offer.selection.chooses(skill) != offer.selection.in_default(skill),
+            Self::Changed => skill.linked && offer.selection.is_changed(skill),
         }
     }
 }

@@ -40,6 +40,8 @@ pub struct ListedSkill {
     #[serde(flatten)]
     pub row: SkillRow,
     pub place: Place,
+    /// This conversation treats it otherwise than a new one would.
+    pub changed: bool,
     /// The model switched it on or off in this conversation.
     pub by_model: bool,
 }
@@ -76,6 +78,7 @@ pub fn window(app: &App, SkillWindowRequest { filter, offset, limit }: SkillWind
     let listed = |skill: &&Skill| ListedSkill {
         row: SkillRow::new(&offer, &readiness, skill),
         place: Place::of(skill),
+        changed: offer.selection.is_changed(skill),
         by_model: offer.selection.session.as_ref().is_some_and(|session| skill.is_in(&session.by_model)),
     };
     let count = |holds: &dyn Fn(&Skill) -> bool| offer.snapshot.skills.iter().filter(|skill| holds(skill)).count();

@@ -3,6 +3,7 @@
 mod library;
 mod pool;
 mod selection;
+mod sight;
 mod store;
 
 use serde_json::{Value, json};

@@ -34,7 +34,7 @@ fn unknown_fields_survive_a_write() {
     let saved = home.call("/settings/save", json!({ "settings": { "suggest": false } }));
     let file: Value = serde_json::from_str(&home.read(CONTEXTS)).unwrap();
     assert_eq!([&file["x"], &file["default"]["y"], &file["sessions"]["s1"]["z"]], [1, 2, 3]);
-    let expected = json!({ "enabled": true, "announceToAgent": true, "catalogBudget": 2000, "suggest": false });
+    let expected = json!({ "enabled": true, "announceToAgent": true, "catalogBudget": 4000, "suggest": false });
     assert_eq!(saved["settings"], expected);
     assert!(home.read(".dsh/S-M-C/settings.json").contains("dark"));
 }

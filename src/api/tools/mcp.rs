@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Call;
 use crate::app::App;
+use crate::app::selection::{Chooser, users_to_change};
+use crate::app::tool_selection::{Choice, select_call};
 use crate::app::toolbox::Target;
 use crate::error::{Error, Result};
 
@@ -14,6 +16,8 @@ use crate::error::{Error, Result};
 pub struct SelectTools {
     /// Tool names (mcp__server__tool), or a server's name for all its tools.
     pub names: Vec<String>,
+    /// false unloads them.
+    #[serde(default = "super::yes")]
     pub selected: bool,
 }
 
@@ -26,6 +30,7 @@ pub struct Keys {
 /// Comes first, so that a server that does not start is not selected.
 pub fn prepare(app: &App, call: Call<SelectTools>) -> Result<Keys> {
     let offer = call.offer(app);
+    offer.tools_to_select(&call.args.names, call.args.selected)?;
     let named = call.args.names.iter().map(|name| Ok(offer.resolve_mcp(name)?.0)).collect::<Result<Vec<_>>>()?;
     let to_start = named.into_iter().filter(|_| call.args.selected).map(|served| &served.target);
     let hold = |target: &Target| {
@@ -43,15 +48,34 @@ pub struct SelectedTools {
 
 pub fn select(app: &App, call: Call<SelectTools>) -> Result<SelectedTools> {
     let (offer, SelectTools { names, selected }) = (call.offer(app), &call.args);
-    app.select_mcp(&call.session_id, &offer, names, *selected)?;
+    let tools = offer.tools_to_select(names, *selected)?.into_iter().map(|tool| tool.id.clone()).collect();
+    app.select_mcp(&call.session_id, &offer, names, Choice { selected: *selected, by: Chooser::Model })?;
     app.nudge();
-    let mut tools = Vec::new();
-    for name in names {
-        let (served, name) = offer.resolve_mcp(name)?;
-        let named = offer.toolbox.tools_of(served).iter().filter(|tool| name == served.name() || name == tool.id);
-        tools.extend(named.map(|tool| tool.id.clone()));
-    }
     Ok(SelectedTools { selected: *selected, tools })
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Missed {
+    pub session_id: String,
+    /// What the model called, and DSH did not know.
+    pub name: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Advice {
+    /// Absent when it is no tool of ours.
+    pub text: Option<String>,
+}
+
+pub fn missed(app: &App, request: Missed) -> Result<Advice> {
+    let offer = app.offer(&request.session_id, None);
+    let advice = |(served, name)| match offer.selection.users_tool_choice(served, name) {
+        Some(false) => users_to_change(name, false).message,
+        _ if name != request.name && offer.equipment().has(name) => format!("Call it as {name}."),
+        _ => format!("It is not loaded. Load it with {}, then call it.", select_call(&[name])),
+    };
+    Ok(Advice { text: offer.resolve_mcp(&request.name).ok().map(advice) })
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -17,9 +17,11 @@ pub fn operations() -> Vec<Operation> {
     vec![
         Operation::new(Access::Internal, "skill", skills::load),
         Operation::new(Access::Internal, "skill_query", query::query),
+        Operation::new(Access::Internal, "skill_query.text", query::text),
         Operation::new(Access::Internal, "skill_select", skills::select),
         Operation::new(Access::Internal, "mcp_select", mcp::select),
         Operation::new(Access::Internal, "mcp.prepare", mcp::prepare),
+        Operation::new(Access::Internal, "mcp.missed", mcp::missed),
         Operation::new(Access::Internal, "mcp.use", mcp::begin_use),
         Operation::new(Access::Internal, "mcp.used", mcp::end_use),
     ]
@@ -35,13 +37,10 @@ pub struct ToolDefinition {
 /// Those that every conversation has.
 pub fn definitions() -> Vec<ToolDefinition> {
     vec![
-        define::<skills::Load>(
-            "skill",
-            "Load a skill's full instructions. Call it before acting on a task that matches one.",
-        ),
+        define::<skills::Load>("skill", "Load a skill's instructions. Call it before acting on a task that one fits."),
         define::<query::Query>(
             "skill_query",
-            "Search all installed skills, MCP tools and CLIs, listed or not. Best match first.",
+            "Search all skills, MCP tools and CLIs. Use it early, whenever one may cover the task's subject.",
         ),
         define::<skills::Select>("skill_select", "Enable or disable a skill for this conversation."),
     ]
@@ -49,7 +48,7 @@ pub fn definitions() -> Vec<ToolDefinition> {
 
 /// Given only while there is a server to select.
 pub fn mcp_select() -> ToolDefinition {
-    define::<mcp::SelectTools>("mcp_select", "Load or unload MCP tools. Once loaded, they are called like any other.")
+    define::<mcp::SelectTools>("mcp_select", "Load MCP tools, which you then call like any other.")
 }
 
 fn define<Arguments: JsonSchema>(name: &'static str, description: &'static str) -> ToolDefinition {
@@ -71,6 +70,11 @@ fn define<Arguments: JsonSchema>(name: &'static str, description: &'static str) 
         }
     }
     ToolDefinition { name, description, parameters }
+}
+
+/// What `selected` is when the model leaves it out.
+fn yes() -> bool {
+    true
 }
 
 #[derive(Deserialize, JsonSchema)]

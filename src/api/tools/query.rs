@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use super::Call;
 use crate::app::App;
@@ -17,7 +18,8 @@ use crate::skills::skill::{Group, Level};
 
 const DEFAULT_HITS: usize = 8;
 const MOST_HITS: usize = 50;
-const DESCRIPTION_TOKENS: usize = 70;
+/// By a hit's place in the answer. The last is for all further ones.
+const DESCRIPTION_TOKENS: [usize; 4] = [44, 30, 22, 16];
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Query {
@@ -39,6 +41,9 @@ pub struct SkillHit {
     pub level: Level,
     pub linked: bool,
     pub selected: bool,
+    /// The user turned it off, so the model cannot select it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub off: bool,
     /// Why it cannot run yet.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub missing: Vec<String>,
@@ -52,6 +57,9 @@ pub struct ToolHit {
     pub server: String,
     pub description: String,
     pub selected: bool,
+    /// The user turned it off, so the model cannot select it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub off: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -98,7 +106,8 @@ pub fn query(app: &App, call: Call<Query>) -> Result<QueryAnswer> {
     let (readiness, equipment) = (app.readiness(offer.project.as_deref()), LazyCell::new(|| offer.equipment()));
     for (rank, position) in (1..).zip(positions).skip(offset) {
         let found = offer.at(position);
-        let description = text::shortened(found.description(), DESCRIPTION_TOKENS);
+        let place = (rank - offset - 1).min(DESCRIPTION_TOKENS.len() - 1);
+        let description = text::shortened(found.description(), DESCRIPTION_TOKENS[place]);
         match found {
             Findable::Skill(skill) => answer.skills.push(SkillHit {
                 rank,
@@ -109,20 +118,45 @@ pub fn query(app: &App, call: Call<Query>) -> Result<QueryAnswer> {
                 level: skill.level(),
                 linked: skill.linked,
                 selected: offer.selection.injects(skill),
+                off: !offer.allows(skill) && !offer.is_on_request(skill),
                 missing: readiness.missing(skill).iter().map(|m| format!("{}; {}", m.cause, m.fix)).collect(),
             }),
             Findable::Tool(tool, served) => {
-                let selected = equipment.tools.iter().any(|had| had.id == tool.id);
+                let selected = equipment.has(&tool.id);
                 answer.tools.push(ToolHit {
                     rank,
                     name: tool.id.clone(),
                     server: served.name().into(),
                     description,
                     selected,
+                    off: offer.selection.users_tool_choice(served, &tool.id) == Some(false),
                 });
             }
             Findable::Cli(cli) => answer.clis.push(CliHit { rank, command: cli.command.clone(), description }),
         }
     }
     Ok(answer)
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct QueryText {
+    pub text: String,
+}
+
+/// An answer as the model reads it: the same JSON, without what it need not know or can take for granted.
+pub fn text(_: &App, mut answer: Map<String, Value>) -> Result<QueryText> {
+    answer.shift_remove("workspace");
+    let is_mixed = answer.values().filter_map(Value::as_array).filter(|hits| !hits.is_empty()).count() > 1;
+    for hit in answer.values_mut().filter_map(Value::as_array_mut).flatten().filter_map(Value::as_object_mut) {
+        let (is_skill, is_off) = (hit.contains_key("slug"), hit.contains_key("off"));
+        hit.retain(|key, value| match key.as_str() {
+            "group" | "level" | "linked" | "server" => false,
+            "name" => !is_skill,
+            "rank" => is_mixed,
+            // Skills are usually selected, and tools are not.
+            "selected" => *value != is_skill && !is_off,
+            _ => true,
+        });
+    }
+    Ok(QueryText { text: Value::Object(answer).to_string() })
 }

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::Call;
 use crate::INDEX_SKILL;
 use crate::app::App;
 use crate::app::offer::Offer;
-use crate::app::selection::Chooser;
-use crate::catalog::text;
+use crate::app::selection::{Chooser, users_to_change};
+use crate::app::tool_selection::select_call;
+use crate::catalog::{body, text};
 use crate::error::{Error, Result};
 use crate::skills::manifest;
 use crate::skills::skill::{Group, Skill};
@@ -22,7 +22,8 @@ impl<Arguments> Call<Arguments> {
     fn find(&self, app: &App, name: &str) -> Result<(Offer, Skill)> {
         let look = || {
             let offer = self.offer(app);
-            let skill = offer.snapshot.find(name.trim().trim_start_matches('/')).cloned();
+            let skill = app.skill_called(&offer.snapshot, name.trim().trim_start_matches('/'));
+            let skill = skill.map(|skill| offer.snapshot.in_place_of(skill).clone());
             skill.map(|skill| (offer, skill))
         };
         let look_again = || {
@@ -52,8 +53,8 @@ fn unknown(app: &App, offer: &Offer, name: &str) -> Error {
 
 fn unlinked(skill: &Skill) -> Error {
     let message = format!(
-        "skill \"{}\" is not enabled in this conversation: it is unlinked. Only the user can link it, in Settings > \
-         Tool manager.",
+        "skill \"{}\" is not enabled in this conversation: the user turned it off everywhere. Only they can turn it \
+         on, in Settings > Tool manager.",
         skill.slug
     );
     Error::conflict("unlinked", message)
@@ -74,15 +75,14 @@ pub struct Loaded {
 }
 
 impl Loaded {
-    pub fn read(app: &App, project: Option<&Path>, skill: &Skill) -> Result<Self> {
-        let loaded = if skill.group == Group::Provided {
-            Self { name: skill.manifest().name.clone(), content: None, folder: None }
-        } else {
-            let content = needs(app, project, skill) + &text::contain(&manifest::read_body(&skill.found.file())?);
-            Self { name: skill.slug.to_string(), content: Some(content), folder: Some(skill.found.folder().to_owned()) }
-        };
-        app.count_load(skill);
-        Ok(loaded)
+    /// `arguments` are what the user typed after `/name`.
+    pub fn read(app: &App, project: Option<&Path>, skill: &Skill, arguments: Option<&str>) -> Result<Self> {
+        if skill.group == Group::Provided {
+            return Ok(Self { name: skill.manifest().name.clone(), content: None, folder: None });
+        }
+        let (written, folder) = (manifest::read_body(&skill.found.file())?, skill.found.folder());
+        let content = needs(app, project, skill) + &body::fill(&written, folder, arguments);
+        Ok(Self { name: skill.slug.to_string(), content: Some(content), folder: Some(folder.to_owned()) })
     }
 }
 
@@ -92,41 +92,37 @@ fn needs(app: &App, project: Option<&Path>, skill: &Skill) -> String {
     let lacks =
         readiness.missing(skill).into_iter().map(|m| format!("Not ready: {}. The user can {}.\n", m.cause, m.fix));
     let servers = readiness.servers_for(skill);
-    let select = || {
-        format!(
-            "It uses MCP servers. If their tools are not loaded: mcp_select({}).\n",
-            json!({ "names": servers, "selected": true })
-        )
-    };
+    let select = || format!("It uses MCP servers. If their tools are not loaded: {}.\n", select_call(&servers));
     let lines: String = lacks.chain((!servers.is_empty()).then(select)).collect();
     if lines.is_empty() { lines } else { text::escape(&lines) + "\n" }
 }
 
 pub fn load(app: &App, call: Call<Load>) -> Result<Loaded> {
     if call.args.name == INDEX_SKILL {
-        return Ok(Loaded { name: INDEX_SKILL.to_owned(), content: Some(call.offer(app).index_text()), folder: None });
+        let content = Some(app.index_text(&call.offer(app)));
+        return Ok(Loaded { name: INDEX_SKILL.to_owned(), content, folder: None });
     }
     let (offer, skill) = call.find(app, &call.args.name)?;
-    // A copy is on or off with the skill that is offered in its place.
-    let winner = skill.shadowed_by.as_ref().filter(|_| skill.duplicate).and_then(|slug| offer.snapshot.get(slug));
-    let skill = winner.unwrap_or(&skill);
     if !skill.linked {
-        return Err(unlinked(skill));
+        return Err(unlinked(&skill));
     }
-    if !offer.selection.chooses(skill) {
+    if !offer.allows(&skill) {
         let slug = &skill.slug;
-        let message = format!(
-            "skill \"{slug}\" is not enabled in this conversation. Enable it with \
-             skill_select({{\"slug\": \"{slug}\", \"selected\": true}}), then load it."
-        );
+        let advice = if offer.is_on_request(&skill) {
+            format!("Enable it with skill_select({{\"slug\": \"{slug}\"}}), then load it.")
+        } else {
+            "The user turned it off here, and only they can change that. Go on without it, or ask them.".to_owned()
+        };
+        let message = format!("skill \"{slug}\" is not enabled in this conversation. {advice}");
         return Err(Error::conflict("not-enabled", message));
     }
-    Loaded::read(app, offer.project.as_deref(), skill)
+    Loaded::read(app, offer.project.as_deref(), &skill, None).inspect(|_| app.count_load(&skill))
 }
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Select {
     pub slug: String,
+    #[serde(default = "super::yes")]
     pub selected: bool,
 }
 
@@ -138,10 +134,13 @@ pub struct Selected {
 }
 
 pub fn select(app: &App, call: Call<Select>) -> Result<Selected> {
-    let (_, skill) = call.find(app, &call.args.slug)?;
+    let (offer, skill) = call.find(app, &call.args.slug)?;
     let selected = call.args.selected;
     if selected && !skill.linked {
         return Err(unlinked(&skill));
+    }
+    if offer.selection.users_choice(&skill) == Some(!selected) {
+        return Err(users_to_change(&skill.slug, !selected));
     }
     app.select(&call.session_id, std::slice::from_ref(&skill), Some(selected), Chooser::Model)?;
     app.nudge();

@@ -10,6 +10,7 @@ use crate::app::App;
 use crate::app::manage::discover;
 use crate::app::manage::remove::Note;
 use crate::app::offer::Offer;
+use crate::catalog::message::Line;
 use crate::error::Error;
 use crate::skills::skill::Skill;
 use crate::skills::slug;
@@ -56,16 +57,15 @@ pub fn examine(app: &App, offer: &Offer, session: &str, name: &str) -> Diagnosis
         return Diagnosis { slug, reach: Reach::Absent, findings };
     };
 
-    let is_listed =
-        || offer.opening().is_some_and(|(_, told)| told.source.entries.iter().any(|line| line.name == slug));
+    let line = offer.line_of(skill);
     let reach = match offer.allows(skill) {
-        true if is_listed() => Reach::Listed,
+        true if line.is_some() => Reach::Listed,
         true => Reach::Searchable,
         false => Reach::Blocked,
     };
     findings.extend(library::switched_off(offer));
     findings.extend(library::stopped_parts(app));
-    findings.extend(obstacles(offer, skill, session, reach));
+    findings.extend(obstacles(offer, skill, session, line.as_ref()));
     findings.extend(tools::requirements(&app.readiness(offer.project.as_deref()), skill));
     findings.extend(library::notes(offer, skill));
     let namesakes = snapshot.skills.iter().filter(|other| other.shadowed_by.as_ref() == Some(&skill.slug));
@@ -82,7 +82,7 @@ fn names(path: &Path, wanted: &str) -> bool {
         .any(|name| slug::from_name(&name.to_string_lossy()) == wanted)
 }
 
-fn obstacles(offer: &Offer, skill: &Skill, session: &str, reach: Reach) -> Vec<Finding> {
+fn obstacles(offer: &Offer, skill: &Skill, session: &str, line: Option<&Line>) -> Vec<Finding> {
     let slug = || skill.slug.to_string();
     let mut findings = Vec::new();
     let mut add = |severity, problem, remedy| findings.push(Finding::new(severity, problem, remedy).about(&skill.slug));
@@ -94,15 +94,16 @@ fn obstacles(offer: &Offer, skill: &Skill, session: &str, reach: Reach) -> Vec<F
         add(Severity::Error, Error::conflict("unlinked", "it is switched off everywhere"), Remedy::Link(slug()));
     }
     if !offer.selection.chooses(skill) {
-        let (problem, session) = if offer.selection.in_default(skill) {
+        let (problem, session) = if offer.selection.is_changed(skill) {
             (Error::conflict("deselected", "it is turned off in this conversation"), session)
         } else {
             (Error::conflict("not-in-default", "it is not among the skills that conversations start with"), DEFAULT_ID)
         };
         add(Severity::Error, problem, Remedy::Select { slug: slug(), session: session.to_owned() });
     }
-    if reach == Reach::Searchable {
-        let message = format!("the catalog's budget of {} tokens has no room to list it", offer.budget());
+    if offer.allows(skill) && line.is_none_or(|line| line.description.is_empty()) {
+        let wanting = if line.is_some() { "describe" } else { "list" };
+        let message = format!("the catalog's budget of {} tokens has no room to {wanting} it", offer.budget());
         add(Severity::Note, Error::conflict("over-budget", message), Remedy::Pin(slug()));
     }
     findings

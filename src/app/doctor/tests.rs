@@ -44,6 +44,11 @@ fn following_the_fixes_brings_a_skill_before_the_model() {
         fix(&home, &answer["findings"][0]);
     };
     step("absent", "other-agents");
+    let set_budget = |tokens: usize| home.call("/settings/save", json!({ "settings": { "catalogBudget": tokens } }));
+    set_budget(730);
+    let named = home.call("/doctor", json!({ "slug": "s99" }));
+    assert_eq!((&named["skill"]["reach"], codes(&named)), (&json!("listed"), vec!["over-budget"]));
+    set_budget(0);
     step("searchable", "over-budget");
     home.call("/skills/unlink", json!({ "slug": "tide" }));
     step("blocked", "unlinked");

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -68,6 +69,18 @@ impl Installed {
             Kind::Upload => Err(Error::conflict("uploaded", "it was uploaded; give the new archive to update it")),
         }
     }
+}
+
+/// By slug, the name of the repository, folder or archive that a skill was installed from.
+pub fn packs(store: &Path) -> HashMap<String, String> {
+    let pack = |row: IndexRow| {
+        let location = row.rest.get(ORIGIN_FIELD)?["location"].as_str()?;
+        let name = location.trim_end_matches(['/', '\\']).rsplit(['/', '\\', ':']).next()?;
+        let name = [".git", ".zip", ".gz", ".tgz", ".tar"].iter().fold(name, |name, end| name.trim_end_matches(end));
+        Some((row.slug.clone(), name.to_owned()))
+    };
+    // A damaged record is reported elsewhere.
+    Index::read(store).unwrap_or_default().entries.into_iter().filter_map(pack).collect()
 }
 
 /// The time keeps it apart from that of an earlier skill of this slug, which may come back from the trash.
