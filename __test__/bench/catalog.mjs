@@ -1,9 +1,8 @@
 // What a library of skills costs a conversation, in stock DSH and with the plugin.
 import assert from 'node:assert/strict'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { makeHome, startHost, until, writeFile, writeSkill } from '../support/index.mjs'
+import { makeHome, startHost, until, writeSkill } from '../support/index.mjs'
 import { requestTokens } from '../support/tokens.mjs'
-import { chart } from './lib/chart.mjs'
 import { loadSkills, writeLibrary } from './lib/corpus.mjs'
 import { alternate, format, table, time } from './lib/measure.mjs'
 
@@ -103,7 +102,7 @@ function report(size, empty, stock, ours) {
   )
 }
 
-export default async function catalog({ corpus, runs, chartFile }) {
+export default async function catalog({ corpus, runs }) {
   const library = loadSkills(corpus)
   const sizes = [20, 1000].filter((size) => size < library.length).concat(library.length)
   const contestants = { empty: () => sample([], false) }
@@ -112,15 +111,6 @@ export default async function catalog({ corpus, runs, chartFile }) {
     contestants[`ours ${size}`] = () => sample(library.slice(0, size), true)
   }
   const { empty, ...figures } = await alternate(runs, contestants)
-  const panel = (title, figure) => {
-    const series = (side) => sizes.map((size) => figure(figures[`${side} ${size}`]))
-    return { title, stock: series('stock'), ours: series('ours') }
-  }
-  const panels = [
-    panel('Tokens added to every request', ({ tokens }) => tokens - empty.tokens),
-    panel('Wait for the first request, in ms', ({ waitMs }) => waitMs),
-  ]
-  if (chartFile) writeFile(chartFile, chart(sizes, panels))
   const floor = [format(empty.tokens, 'tokens'), format(empty.waitMs, 'ms of waiting'), format(empty.rssMiB, 'MiB')]
   return [
     '## Skills in a conversation',

@@ -1,43 +1,38 @@
-// Tokens and wait against library size, as an SVG with two panels on logarithmic axes.
+// Panels of horizontal bars, as an SVG. Each panel has the same groups, and each group a bar for each side.
 import { format } from './measure.mjs'
 
-const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [380, 240, 45, 335, 55, 195]
-const COLOURS = { stock: '#b4532a', ours: '#2563c9' }
+const [LABELS, PANEL, BAR, ROW, GAP, TOP] = [150, 230, 170, 17, 14, 34]
+const COLOURS = ['#b4532a', '#8a8f98', '#2563c9']
 
-const scale = (values, from, to) => {
-  const [low, high] = [Math.min(...values), Math.max(...values)].map(Math.log)
-  return (value) => Math.round(from + ((Math.log(value) - low) / (high - low)) * (to - from))
-}
-const text = (x, y, words, fill = '#333') => `<text x="${x}" y="${y}" fill="${fill}">${words}</text>`
+const text = (x, y, words, more = '') => `<text x="${x}" y="${y}"${more}>${words}</text>`
+const bar = (x, y, width, side) => `<rect x="${x}" y="${y}" width="${width}" height="12" fill="${COLOURS[side]}"/>`
 
-function panel(sizes, { title, ...series }, position) {
-  const [x, y] = [scale(sizes, LEFT, RIGHT), scale(Object.values(series).flat(), BOTTOM - 20, TOP)]
-  const line = ([side, values]) => {
-    const points = values.map((value, n) => [x(sizes[n]), y(value)])
-    const label = ([px, py], n) => text(px, py + (side === 'stock' ? -9 : 17), format(values[n]), COLOURS[side])
-    const stroke = `<polyline points="${points.join(' ')}" fill="none" stroke="${COLOURS[side]}" stroke-width="2"/>`
-    return [stroke, ...points.map(label)]
+/** Each of `panels` has a `title`, a `unit`, and `groups`: for each of `labels`, one figure for each of `sides`. */
+export function chart(labels, sides, panels) {
+  const top = (group, side) => TOP + group * (sides.length * ROW + GAP) + side * ROW
+  const panel = ({ title, unit, groups }, position) => {
+    const [left, highest] = [LABELS + position * PANEL, Math.max(...groups.flat())]
+    const bars = (figures, group) =>
+      figures.flatMap((figure, side) => {
+        const width = Math.max(1, Math.round((BAR * figure) / highest))
+        return [
+          bar(left, top(group, side), width, side),
+          text(left + width + 5, top(group, side) + 10, format(figure) + unit),
+        ]
+      })
+    return [text(left, 20, title, ' font-weight="bold"'), ...groups.flatMap(bars)]
   }
+  const [width, legend] = [LABELS + PANEL * panels.length, top(labels.length, 0)]
   return [
-    `<g transform="translate(${position * WIDTH})">`,
-    text(WIDTH / 2, 20, title),
-    `<path d="M${LEFT} ${BOTTOM + 5}H${RIGHT}" stroke="#999"/>`,
-    ...sizes.map((size) => text(x(size), BOTTOM + 22, `${format(size)} skills`)),
-    ...Object.entries(series).flatMap(line),
-    '</g>',
-  ]
-}
-
-/** Each of `panels` has a `title`, and `stock` and `ours` with one figure for each of `sizes`. */
-export function chart(sizes, panels) {
-  const [width, height] = [WIDTH * panels.length, HEIGHT + 10]
-  return [
-    `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" font-family="sans-serif" font-size="12" text-anchor="middle">`,
-    '<title>Tokens and wait against library size, in stock DSH and with dsh-smc</title>',
-    `<rect width="${width}" height="${height}" fill="#fff"/>`,
-    ...panels.flatMap((figures, position) => panel(sizes, figures, position)),
-    text(width / 2 - 45, HEIGHT, 'stock DSH', COLOURS.stock),
-    text(width / 2 + 45, HEIGHT, 'dsh-smc', COLOURS.ours),
+    `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${legend + 24}" font-family="sans-serif" font-size="12" fill="#333">`,
+    `<title>${panels.map(({ title }) => title).join('. ')}</title>`,
+    '<rect width="100%" height="100%" fill="#fff"/>',
+    ...labels.map((label, group) => text(4, top(group, 1) + 10, label)),
+    ...panels.flatMap(panel),
+    ...sides.flatMap((name, side) => [
+      bar(LABELS + side * 150, legend, 12, side),
+      text(LABELS + side * 150 + 17, legend + 10, name),
+    ]),
     '</svg>\n',
   ].join('\n')
 }

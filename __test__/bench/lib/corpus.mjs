@@ -2,6 +2,7 @@
 //   skills.jsonl.gz     { slug, text }, shuffled
 //   mcp-tools.jsonl.gz  { server, serverDescription, name, description, inputSchema }
 //   queries.jsonl       { subset, query, gold }
+//   packs.jsonl.gz      { pack, slug, text } and { pack, request, gold }
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { gunzipSync } from 'node:zlib'

@@ -4,42 +4,18 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { json } from 'node:stream/consumers'
 import MiniSearch from 'minisearch'
-import { loadAddon } from '../../../lib/addon.js'
-import { writeFile } from '../../support/index.mjs'
+import { openCore, teachTools } from './core.mjs'
 import { time } from './measure.mjs'
 
 const FIRST = 5
 
 /** Each figure includes the call from JavaScript, and the build includes reading the files. */
 async function ours(home, tools) {
-  const core = new (loadAddon().Core)(JSON.stringify({ home: home.home, cwd: home.workspace, vars: {} }))
-  async function call(operation, input) {
-    const { status, body } = await core.call(operation, JSON.stringify(input))
-    if (status !== 200) throw new Error(`${operation}: ${body}`)
-    return JSON.parse(body)
-  }
-  const names = [...new Set(tools.map(({ server }) => server))]
-  const safe = (name) => name.replace(/[^\w-]/g, '-')
-  const original = new Map(names.map((name) => [safe(name).slice(0, 32), name]))
-  const ids = ({ items }) => items.map(({ id, server, name }) => (server ? `${original.get(server)}/${name}` : id))
-
-  /** Tells the addon what the shim would have learnt from each server. */
+  const call = openCore(home)
+  let labelOf
+  const ids = ({ items }) => items.map(({ id, server }) => (server ? labelOf.get(id) : id))
   async function learnTools() {
-    const servers = [...original.keys()].map((name) => ({ name, command: 'replayed', pinned: true }))
-    writeFile(join(home.store, 'mcp.json'), JSON.stringify({ servers }))
-    for (const key of (await call('pool.plan', { open: [], busy: [], archived: [] })).start) {
-      const server = key.slice(0, key.lastIndexOf('-'))
-      const rows = tools.filter((tool) => tool.server === original.get(server))
-      const known = rows.map(({ name, description, inputSchema }) => ({
-        name: `mcp__${server}__${safe(name)}`,
-        ownName: name,
-        description: description ?? '',
-        parameters: inputSchema,
-        outputSchema: {},
-      }))
-      const knowledge = { tools: known, instructions: rows[0].serverDescription, hasResources: false }
-      await call('pool.report', { key, status: 'running', knowledge })
-    }
+    labelOf = await teachTools(call, home, tools)
     await search({ query: '', kind: 'mcp' })
   }
 
