@@ -27,6 +27,9 @@ const named = args.filter((arg) => !arg.startsWith('-'))
 const queue = CHOSEN_VERSIONS.flatMap((version) =>
   (named.length ? named : allFiles()).map((file) => ({ file, version })),
 )
+// This one takes several times as long as any other, so that of the last host cannot wait for its turn.
+const isLongest = ({ file }) => file.endsWith(`${LONGEST[0]}.test.mjs`)
+queue.sort((a, b) => isLongest(b) - isLongest(a))
 const isAlone = queue.length === 1
 const failed = []
 
