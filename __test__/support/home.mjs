@@ -4,7 +4,7 @@ import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { HOME_PATCH, homeVariables, pathWithDsh } from '../../scripts/lib/dsh.mjs'
 import { ensureFolder } from '../../scripts/lib/project.mjs'
-import { DSH_VERSION, IS_OLDEST_DSH, packedPlugin, RUN_FOLDER, removeFolder, tempFolder } from './run.mjs'
+import { DSH_VERSION, IS_OLDEST_DSH, IS_TEST, packedPlugin, RUN_FOLDER, removeFolder, tempFolder } from './run.mjs'
 
 /** Bundling its 7 MB document previewer is over half of the oldest DSH's boot. */
 const NO_PREVIEWER = '- id: ui-sidebar-documentpreview\n  disabled: true\n'
@@ -16,6 +16,8 @@ const WINDOWS_DSH = process.env.SMC_WINDOWS_DSH
 export const environmentOf = ({ home }) => ({
   ...(WINDOWS_DSH ? process.env : { PATH: pathWithDsh(DSH_VERSION) }),
   ...homeVariables(home),
+  // Each boot would compile the same modules again.
+  ...(IS_TEST && { NODE_COMPILE_CACHE: join(RUN_FOLDER, 'compiled') }),
 })
 
 /** The words that start `dsh`. Windows starts no script by itself. */

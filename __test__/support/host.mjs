@@ -2,14 +2,18 @@
 
 import { randomUUID } from 'node:crypto'
 import { readFileSync } from 'node:fs'
+import { dshWords, installHost } from '../../scripts/lib/dsh.mjs'
 import { DSH, environmentOf } from './home.mjs'
 import { startModel } from './model.mjs'
 import { startProcess } from './process.mjs'
+import { DSH_VERSION, IS_TEST } from './run.mjs'
 import { until } from './until.mjs'
 
 export const API = '/api/dsh-s-m-c-center'
 
-const DSH_WEB = [...DSH, 'web', '--no-open', '--host', '127.0.0.1', '--port', '0']
+/** A test's DSH ends before V8's optimising compilers repay their work. NODE_OPTIONS does not take this flag. */
+const COMMAND = IS_TEST ? dshWords(installHost(DSH_VERSION), ['--max-opt=1']) : DSH
+const DSH_WEB = [...COMMAND, 'web', '--no-open', '--host', '127.0.0.1', '--port', '0']
 
 /** Boots `dsh web` on a free loopback port and signs in. Call `stop()` when done. */
 export async function startHost(home, env = {}, command = DSH_WEB) {

@@ -8,6 +8,8 @@ import { ensureFolder, pack } from '../../scripts/lib/project.mjs'
 export const DSH_VERSION = process.env.DSH_VERSION || DSH_VERSIONS[0]
 export const IS_OLDEST_DSH = DSH_VERSION === DSH_VERSIONS.at(-1)
 export const IS_EMULATED_DSH = DSH_VERSION === EMULATED
+/** Tests may make DSH boot sooner. Benchmarks and soak runs measure it, and must leave it as it is. */
+export const IS_TEST = Boolean(process.env.SMC_FILE_FOLDER)
 export const RUN_FOLDER = process.env.SMC_RUN_FOLDER ?? makeRunFolder()
 
 export function removeFolder(folder) {

@@ -48,6 +48,13 @@ function makeEmulation(folder) {
   emulate(folder)
 }
 
+/** The words that start the DSH in the folder `host`. */
+export const dshWords = (host, nodeFlags = []) => [
+  join(pinnedTools(), 'node'),
+  ...nodeFlags,
+  join(host, 'node_modules/@deepseek-ai/dsh/lib/bin.js'),
+]
+
 export function installHost(version) {
   // A changed emulation is made anew.
   const digest = () =>
@@ -58,7 +65,7 @@ export function installHost(version) {
   return ensureFolder(host, (folder) => {
     if (version === EMULATED) makeEmulation(folder)
     else download(version, folder)
-    const launcher = `#!/bin/sh\nexec "${pinnedTools()}/node" "${host}/node_modules/@deepseek-ai/dsh/lib/bin.js" "$@"\n`
+    const launcher = `#!/bin/sh\nexec "${dshWords(host).join('" "')}" "$@"\n`
     mkdirSync(join(folder, 'bin'))
     writeFileSync(join(folder, 'bin/dsh'), launcher, { mode: 0o755 })
   })
