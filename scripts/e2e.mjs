@@ -4,13 +4,16 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { readdirSync } from 'node:fs'
 import { availableParallelism } from 'node:os'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { packedPlugin, RUN_FOLDER, removeFolder, tempFolder } from '../__test__/support/run.mjs'
 import { CHOSEN_VERSIONS, pathWithDsh } from './lib/dsh.mjs'
 import { ROOT } from './lib/project.mjs'
 
 /** These start first, so that no core waits for one of them at the end. */
 const LONGEST = ['breaks', 'mcp', 'mcp-config', 'page', 'bridge', 'page-tools', 'manage', 'panel']
+
+/** These boot DSH often, and open no page and call no other provider. The rest keep showing that we fit all of DSH. */
+const LEAN = ['breaks', 'catalog', 'clis', 'manage', 'mcp', 'mcp-config']
 
 function allFiles() {
   const files = readdirSync(join(ROOT, '__test__'), { recursive: true }).filter((file) => file.endsWith('.test.mjs'))
@@ -37,9 +40,10 @@ const failed = []
 async function runFile({ file, version }) {
   // Each home holds a copy of the addon, so they do not wait for the end of the run.
   const folder = tempFolder('file')
+  const lean = LEAN.includes(basename(file, '.test.mjs')) ? '1' : ''
   const tests = spawn(process.execPath, ['--test', '--test-reporter=spec', ...flags, file], {
     cwd: ROOT,
-    env: { ...process.env, DSH_VERSION: version, SMC_RUN_FOLDER: RUN_FOLDER, SMC_FILE_FOLDER: folder },
+    env: { ...process.env, DSH_VERSION: version, SMC_RUN_FOLDER: RUN_FOLDER, SMC_FILE_FOLDER: folder, SMC_LEAN: lean },
     stdio: ['ignore', isAlone ? 'inherit' : 'pipe', 'inherit'],
   })
   const stop = () => tests.kill()

@@ -6,8 +6,15 @@ import { HOME_PATCH, homeVariables, pathWithDsh } from '../../scripts/lib/dsh.mj
 import { ensureFolder } from '../../scripts/lib/project.mjs'
 import { DSH_VERSION, IS_OLDEST_DSH, IS_TEST, packedPlugin, RUN_FOLDER, removeFolder, tempFolder } from './run.mjs'
 
+const without = (...ids) => ids.map((id) => `- id: ${id}\n  disabled: true\n`).join('')
+
 /** Bundling its 7 MB document previewer is over half of the oldest DSH's boot. */
-const NO_PREVIEWER = '- id: ui-sidebar-documentpreview\n  disabled: true\n'
+const NO_PREVIEWER = IS_OLDEST_DSH ? without('ui-sidebar-documentpreview') : ''
+
+/** Slow to start, and idle in the files that scripts/e2e.mjs calls lean: the page's bundler, other providers, telemetry. */
+const UNUSED = ['modules', 'client-hmr', 'llm-pi-ai', 'session-telemetry-otel']
+const UNUSED_IN_LATER = IS_OLDEST_DSH ? [] : ['otel', 'desktop-product-telemetry', 'product-analytics']
+const NO_UNUSED = process.env.SMC_LEAN ? without(...UNUSED, ...UNUSED_IN_LATER) : ''
 
 /** The script of the DSH that `npm run test:windows` has installed. */
 const WINDOWS_DSH = process.env.SMC_WINDOWS_DSH
@@ -54,7 +61,7 @@ export function makeHome({ plugin } = {}) {
   }
   mkdirSync(join(home.workspace, '.git'), { recursive: true })
   mkdirSync(home.skills, { recursive: true })
-  writeFileSync(join(dshHome, 'cordis.patch.yml'), HOME_PATCH + (IS_OLDEST_DSH ? NO_PREVIEWER : ''))
+  writeFileSync(join(dshHome, 'cordis.patch.yml'), HOME_PATCH + NO_PREVIEWER + NO_UNUSED)
   if (plugin === true) installPlugin(home)
   else if (plugin) dshPlugin(home, 'add', plugin)
   return home
