@@ -97,8 +97,8 @@ describe('a small library', () => {
     }
     assert.deepEqual(await loadedBy('/fix bug 12'), [`Fix bug 12 with ${join(skills, 'fix')}/fix.sh`])
     assert.deepEqual(await loadedBy('/周报 本周进展'), ['写下 本周进展'])
-    assert.deepEqual(await loadedBy('/Weekly-Report and /office:tide'), ['Totals.', 'High water first.'])
-    assert.equal(await loadedBy('see /Weekly-Report/notes'), null)
+    assert.deepEqual(await loadedBy('/office:tide and /Weekly-Report'), ['High water first.', 'Totals.'])
+    assert.equal(await loadedBy('see /Weekly-Report/notes and POST /jobs:manual'), null)
   })
 
   test('additions, edits and removals on disk are followed', async () => {

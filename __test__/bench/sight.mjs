@@ -16,7 +16,8 @@ const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.
 const percent = (rows, holds) => 100 * mean(rows.map((row) => Number(holds(row))))
 const isDescribed = (text, slug) => text.includes(`\n- \`${slug}\`: `)
 /** Only in a list: a word of some description does not count. */
-const isNamed = (text, slug) => isDescribed(text, slug) || new RegExp(`^Skills by name:.* ${slug}( |$)`, 'm').test(text)
+const isNamed = (text, slug) =>
+  isDescribed(text, slug) || new RegExp(`^Skills by name:.* ${slug}([ (]|$)`, 'm').test(text)
 
 /** Plays the shim's part in a conversation's first step. Gives all that we add to its request. */
 async function firstRequest(call, userText) {

@@ -85,7 +85,8 @@ export class Conversation {
   /** A skill whose file cannot be read is no reason to give up our catalog. */
   async withInvocations(messages: Message[]): Promise<Message[]> {
     const { core, catalog } = this.#host
-    const invoked = this.#stock && withInvocations(core, this.#stock, this.#cwd(), messages)
+    const invoked =
+      this.#stock && withInvocations(core, this.#stock, { sessionId: this.#agent.id, cwd: this.#cwd() }, messages)
     return (await invoked?.catch((error) => void (catalog.failIfMisfit(error) || report(error)))) ?? messages
   }
 

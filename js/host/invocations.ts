@@ -13,13 +13,17 @@ const invokedName = ({ source }: Message): string[] => (source.kind === INVOCATI
 export async function withInvocations(
   core: Core,
   stock: Tool,
-  cwd: string | undefined,
+  place: { sessionId: string; cwd: string | undefined },
   messages: Message[],
 ): Promise<Message[]> {
   const typed = messages.flatMap(({ source, content }) => (source.kind === 'user' ? content : []))
   const texts = typed.flatMap(({ text }) => (text?.includes('/') ? text : []))
   if (texts.length === 0) return messages
-  const { skills } = await core.call('conversation.invocations', { cwd, texts, loaded: messages.flatMap(invokedName) })
+  const { skills } = await core.call('conversation.invocations', {
+    ...place,
+    texts,
+    loaded: messages.flatMap(invokedName),
+  })
   const isReplaced = (message: Message) => skills.some(({ name }) => invokedName(message).includes(name))
   const ours = skills.map((skill): Message => {
     const source = { kind: INVOCATION, name: skill.name, form: 'instructions' }

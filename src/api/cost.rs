@@ -52,7 +52,7 @@ pub fn cost(app: &App, viewer: Viewer) -> Result<Cost> {
     definitions.extend((!offer.toolbox.servers.is_empty()).then(tools::mcp_select));
     let tools = announcement + definitions.iter().map(tokens::of_json).sum::<usize>();
     let instructions =
-        equipment.servers(&offer.toolbox).into_iter().map(|served| tokens::estimate(served.instructions()));
+        offer.toolbox.servers_of(&equipment.tools).into_iter().map(|served| tokens::estimate(served.instructions()));
     let schemas = equipment.tools.iter().map(|tool| tool.tokens);
     let mcp = schemas.chain(instructions).sum::<usize>() + server_lines;
     let servers = |pinned_only: bool| {

@@ -23,6 +23,7 @@ use crate::error::Result;
 use crate::skills::manifest::Manifest;
 use crate::skills::scan::{Found, Kind};
 use crate::skills::skill::{Skill, Source};
+use crate::store::contexts::DEFAULT_ID;
 
 pub fn operations() -> Vec<Operation> {
     vec![
@@ -144,11 +145,10 @@ struct Invoked {
 
 /// `/name`, which no selection gates.
 fn invoke(app: &App, request: Invoke) -> Result<Invoked> {
-    let snapshot = app.snapshot(request.cwd.as_deref());
-    let skill = snapshot.get(&request.name).filter(|skill| skill.linked);
-    let project = request.cwd.map(|cwd| app.project(&cwd));
+    let offer = app.offer(DEFAULT_ID, request.cwd.as_deref());
+    let skill = offer.snapshot.get(&request.name).filter(|skill| skill.linked);
     skill.inspect(|skill| app.count_load(skill));
-    Ok(Invoked { skill: skill.map(|skill| Loaded::read(app, project.as_deref(), skill, None)).transpose()? })
+    Ok(Invoked { skill: skill.map(|skill| Loaded::read(app, &offer, skill, None)).transpose()? })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -168,7 +168,7 @@ struct OpenConversation {
 
 fn open(app: &App, request: OpenConversation) -> Result<Nothing> {
     app.place_conversation(&request.session_id, request.cwd.as_deref()).setting.lock().is_resumed = request.resumed;
-    app.keep_ready(&request.session_id, readable(request.sources).flat_map(|source| source.ready));
+    app.recall_tools(&request.session_id, request.parent.as_deref(), readable(request.sources).collect());
     app.nudge();
     if let Some(parent) = &request.parent
         && let Err(problem) = app.inherit(&request.session_id, parent, &request.created_at)

@@ -12,7 +12,7 @@ use crate::skills::manifest;
 use crate::skills::skill::Group;
 
 /// A pasted text may have thousands of words that begin with a slash.
-const MOST_NAMES: usize = 20;
+const MOST_NAMES: usize = 200;
 /// Chinese has no space after these.
 const FULL_WIDTH_MARKS: [char; 7] = ['，', '。', '：', '；', '、', '！', '？'];
 
@@ -21,7 +21,9 @@ pub fn operations() -> Vec<Operation> {
 }
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 struct Typed {
+    session_id: String,
     cwd: Option<String>,
     texts: Vec<String>,
     /// The skills that DSH has loaded for these texts.
@@ -34,13 +36,13 @@ struct Invocations {
     skills: Vec<Loaded>,
 }
 
-fn invocations(app: &App, Typed { cwd, texts, loaded }: Typed) -> Result<Invocations> {
-    let snapshot = app.snapshot(cwd.as_deref());
-    let project = cwd.map(|cwd| app.project(&cwd));
+fn invocations(app: &App, Typed { session_id, cwd, texts, loaded }: Typed) -> Result<Invocations> {
+    let offer = app.offer(&session_id, cwd.as_deref());
+    let snapshot = &offer.snapshot;
     let mut skills: Vec<Loaded> = Vec::new();
-    for (name, arguments) in texts.iter().flat_map(|text| names_in(text)).take(MOST_NAMES) {
-        let Some(skill) = app.skill_called(&snapshot, name) else { continue };
-        let skill = snapshot.in_place_of(skill);
+    for Gesture { name, arguments, is_first } in texts.iter().flat_map(|text| gestures(text)).take(MOST_NAMES) {
+        let called = if is_first { app.skill_called(snapshot, name) } else { app.skill_surely_called(snapshot, name) };
+        let Some(skill) = called.map(|skill| snapshot.in_place_of(skill)) else { continue };
         let may_load = skill.linked && skill.manifest().user_invocable && skill.group != Group::Provided;
         if !may_load || skills.iter().any(|known| *known.name == *skill.slug) {
             continue;
@@ -49,21 +51,32 @@ fn invocations(app: &App, Typed { cwd, texts, loaded }: Typed) -> Result<Invocat
         if !is_loaded {
             app.count_load(skill);
         }
-        if !is_loaded || body::takes_arguments(&manifest::read_body(&skill.found.file())?) {
-            skills.push(Loaded::read(app, project.as_deref(), skill, Some(arguments))?);
+        // DSH loads it for no particular conversation, and so cannot say which of its servers are off.
+        let needs_servers = !skill.manifest().requires.mcp.is_empty();
+        if !is_loaded || needs_servers || body::takes_arguments(&manifest::read_body(&skill.found.file())?) {
+            skills.push(Loaded::read(app, &offer, skill, Some(arguments))?);
         }
     }
     Ok(Invocations { skills })
 }
 
-/// Each `/name` that is a word of its own and no path, with the text after it.
-fn names_in(text: &str) -> impl Iterator<Item = (&str, &str)> {
+/// A `/name` that is a word of its own.
+struct Gesture<'a> {
+    name: &'a str,
+    /// The text after it.
+    arguments: &'a str,
+    /// The message begins with it.
+    is_first: bool,
+}
+
+fn gestures(text: &str) -> impl Iterator<Item = Gesture<'_>> {
+    let text = text.trim_start();
     let is_gap = |c: char| c.is_whitespace() || FULL_WIDTH_MARKS.contains(&c);
     let starts = text.match_indices('/').filter(move |&(at, _)| at == 0 || text[..at].ends_with(is_gap));
     starts.filter_map(move |(at, _)| {
         let rest = &text[at + 1..];
         let (name, after) = rest.split_once(is_gap).unwrap_or((rest, ""));
         let is_name = name.starts_with(char::is_alphanumeric) && name.ends_with(char::is_alphanumeric);
-        (is_name && !name.contains(['/', '\\'])).then(|| (name, after.trim()))
+        (is_name && !name.contains(['/', '\\'])).then(|| Gesture { name, arguments: after.trim(), is_first: at == 0 })
     })
 }

@@ -10,7 +10,6 @@ use super::skills::Viewer;
 use crate::app::App;
 pub use crate::app::finder::Family;
 use crate::app::finder::Findable;
-use crate::catalog::message::Source;
 use crate::catalog::suggestions::{Sight, suggestions};
 use crate::catalog::told::Told;
 use crate::catalog::{Entry, plan, tokens};
@@ -111,10 +110,8 @@ pub fn suggest(app: &App, Suggest { message, viewer }: Suggest) -> Result<Sugges
     let ready: Vec<String> = offer.tools_to_ready(&offer.equipment(), &message).iter().map(|t| t.id.clone()).collect();
     Arc::make_mut(&mut offer.ready).extend(ready.clone());
     let (index, equipment) = (app.finder.index(&offer), offer.equipment());
-    let mut told = Told::default();
-    let entries = plan::plan(&offer.contents(&equipment)).lines.into_iter().flatten().collect();
-    told.hear(Source { entries, ..Source::default() });
-    let sight = Sight { told: &told, pending: &[] };
+    let (told, catalog) = (Told::default(), plan::plan(&offer.contents(&equipment)).lines);
+    let sight = Sight::new(&told, catalog.iter().flatten());
 
     let mut positions = app.matches(&offer, &index, &message);
     let sent = suggestions(&sight, &offer.suggested(&equipment, &positions), ready.clone());
@@ -128,7 +125,7 @@ pub fn suggest(app: &App, Suggest { message, viewer }: Suggest) -> Result<Sugges
         let line = sent.iter().flat_map(|sent| &sent.source.entries).find(|line| line.id == id);
         let line = line.map(|line| if line.description.is_empty() { Addition::Name } else { Addition::Description });
         let adds = is_ready(position).then_some(Addition::Tool).or(line);
-        let listed = adds.is_none() && (sight.shown(&id).is_some() || equipment.has(&id));
+        let listed = adds.is_none() && (sight.listed(&id).is_some() || equipment.has(&id));
         (listed || adds.is_some()).then(|| Suggestion { found: Match::new(found), words, listed, adds })
     };
     let items = positions.iter().zip(index.explain(&message, &positions)).filter_map(suggestion).collect();

@@ -33,12 +33,12 @@ impl Offer {
     }
 
     fn server_entry<'a>(&'a self, served: &'a Served) -> Entry<'a> {
-        let names = || self.toolbox.tools_of(served).iter().map(|tool| &*tool.known.own_name).collect();
+        let tools = self.toolbox.tools_of(served).iter().filter(|tool| !self.is_tool_off(tool));
         Entry {
             kind: Kind::Server,
             name: served.name(),
             description: served.target.definition.description.as_deref().unwrap_or_default(),
-            tools: served.knowledge.as_ref().map(|_| names()),
+            tools: served.knowledge.as_ref().map(|_| tools.map(|tool| &*tool.known.own_name).collect()),
             ..Entry::default()
         }
     }
@@ -95,7 +95,7 @@ impl App {
         let sections = [
             ("Enabled in this conversation", section(&|skill| offer.allows(skill))),
             ("On request (`skill_select` enables one)", section(&|skill| offer.is_on_request(skill))),
-            ("Off (only the user can turn one on)", section(&|s| !offer.allows(s) && !offer.is_on_request(s))),
+            ("Off (only the user can turn one on)", section(&|skill| offer.is_skill_off(skill))),
         ];
         let assignment = |name: &&str| Some(format!("{name}={}", quoted(&self.env.folder(name)?.to_string_lossy())));
         let variables: Vec<String> = WITHHELD_PLACES.iter().filter_map(assignment).collect();

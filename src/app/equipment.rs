@@ -1,12 +1,13 @@
 //! Which MCP tools one conversation has.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::App;
 use super::conversation::Setting;
 use super::offer::Offer;
-use super::toolbox::{Served, Tool, Toolbox};
-use crate::catalog::message::Line;
+use super::toolbox::{Served, Tool};
+use crate::catalog::message::{Line, Source};
 use crate::catalog::{notes, plan, tokens};
 use crate::error::{Error, Result};
 
@@ -27,12 +28,6 @@ impl Equipment<'_> {
 
     pub fn has(&self, id: &str) -> bool {
         self.tools.iter().any(|tool| tool.id == id)
-    }
-
-    /// The servers of `tools`, each once.
-    pub fn servers<'a>(&self, toolbox: &'a Toolbox) -> Vec<&'a Served> {
-        let positions: BTreeSet<usize> = self.tools.iter().map(|tool| tool.server).collect();
-        positions.into_iter().map(|position| &toolbox.servers[position]).collect()
     }
 }
 
@@ -75,12 +70,9 @@ impl Offer {
     /// What some of the tools that are not up front cost, with their servers' instructions.
     pub fn late_tokens(&self, equipment: &Equipment, counts: impl Fn(&Tool) -> bool) -> usize {
         let is_counted = |tool: &&Tool| equipment.is_late(self.toolbox.server_of(tool)) && counts(tool);
-        let late = Equipment {
-            up_front: BTreeSet::new(),
-            tools: equipment.tools.iter().copied().filter(is_counted).collect(),
-        };
-        let instructions = late.servers(&self.toolbox).into_iter().map(|s| tokens::estimate(s.instructions()));
-        late.tools.iter().map(|tool| tool.tokens).chain(instructions).sum()
+        let late: Vec<&Tool> = equipment.tools.iter().copied().filter(is_counted).collect();
+        let instructions = self.toolbox.servers_of(&late).into_iter().map(|s| tokens::estimate(s.instructions()));
+        late.iter().map(|tool| tool.tokens).chain(instructions).sum()
     }
 
     /// Resources bring three more tools and change the system prompt, which a mere match is not worth.
@@ -88,13 +80,14 @@ impl Offer {
         let is_wanted = |served: &Served| {
             !equipment.is_late(served) || self.toolbox.tools_of(served).iter().any(|t| self.choice(t) == Some(true))
         };
-        equipment.servers(&self.toolbox).into_iter().filter(|s| s.has_resources() && is_wanted(s)).collect()
+        self.toolbox.servers_of(&equipment.tools).into_iter().filter(|s| s.has_resources() && is_wanted(s)).collect()
     }
 
     /// `by_code` is for a preset that calls tools from code, where a tool added to the system prompt would have all
     /// of it sent again.
     pub fn notes(&self, equipment: &Equipment, by_code: bool) -> Vec<Line> {
-        let instructing = equipment.servers(&self.toolbox).into_iter().filter(|s| !s.instructions().is_empty());
+        let instructing =
+            self.toolbox.servers_of(&equipment.tools).into_iter().filter(|s| !s.instructions().is_empty());
         let instructions = instructing.map(|served| notes::instructions(served.name(), served.instructions()));
         let is_unlisted = |served: &Served| by_code && equipment.is_late(served);
         let late = equipment.tools.iter().filter(|tool| is_unlisted(self.toolbox.server_of(tool)));
@@ -128,6 +121,17 @@ impl Offer {
 }
 
 impl App {
+    /// Gives a conversation the tools that its messages record or, if it has none yet, those that its parent has ready.
+    pub fn recall_tools(&self, id: &str, parent: Option<&str>, sources: Vec<Source>) {
+        let up_front = sources.last().map(|source| source.up_front.clone()).unwrap_or_default();
+        let parents = parent.filter(|_| sources.is_empty()).map(|parent| self.conversations.setting(parent).ready);
+        let conversation = self.conversations.get_or_open(id);
+        let setting = &mut *conversation.setting.lock();
+        Arc::make_mut(&mut setting.up_front).extend(up_front);
+        setting.ready =
+            parents.unwrap_or_else(|| Arc::new(sources.into_iter().flat_map(|source| source.ready).collect()));
+    }
+
     /// Whether a live conversation still has any tool of this server.
     pub fn wants_server(&self, id: &str, served: &Served) -> bool {
         let Setting { project, up_front, ready, .. } = self.conversations.setting(id);

@@ -11,6 +11,7 @@ use super::selection::Selection;
 use super::toolbox::Toolbox;
 use crate::catalog::{Claim, Entry, Standing};
 use crate::skills::library::{Library, Look};
+use crate::skills::manifest::Manifest;
 use crate::skills::skill::Skill;
 use crate::skills::snapshot::Snapshot;
 use crate::store::marks::{Marks, Usage};
@@ -58,6 +59,11 @@ impl App {
     }
 }
 
+pub fn skill_entry(skill: &Skill) -> Entry<'_> {
+    let Manifest { name, description, .. } = skill.manifest();
+    Entry { name: &skill.slug, written_name: (!name.is_ascii()).then_some(name), description, ..Entry::default() }
+}
+
 /// Since 1970. Skills that were installed together have the same.
 pub fn hour_of(time: SystemTime) -> u64 {
     time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs() / 3600)
@@ -73,10 +79,14 @@ impl Offer {
         skill.is_findable() && self.selection.injects(skill)
     }
 
+    /// Whether the user has turned it off, everywhere or here.
+    pub fn is_skill_off(&self, skill: &Skill) -> bool {
+        !skill.linked || self.selection.users_choice(skill) == Some(false)
+    }
+
     /// Whether the model may load it once it has selected it.
     pub fn is_on_request(&self, skill: &Skill) -> bool {
-        let Self { selection, .. } = self;
-        skill.is_findable() && skill.linked && !selection.chooses(skill) && selection.users_choice(skill).is_none()
+        skill.is_findable() && !self.selection.chooses(skill) && !self.is_skill_off(skill)
     }
 
     pub fn loads(&self, skill: &Skill) -> u64 {
@@ -84,8 +94,7 @@ impl Offer {
     }
 
     pub fn entry<'a>(&self, skill: &'a Skill) -> Entry<'a> {
-        let description = &skill.manifest().description;
-        Entry { name: &skill.slug, description, claim: self.claim(skill), ..Entry::default() }
+        Entry { claim: self.claim(skill), ..skill_entry(skill) }
     }
 
     fn claim(&self, skill: &Skill) -> Claim {

@@ -86,7 +86,7 @@ impl App {
             });
             messages.extend(notes::since(told, offer.notes(&equipment, news.by_code), |tool| equipment.has(tool)));
         }
-        let sight = Sight { told: &memory.told, pending: &messages };
+        let sight = Sight::new(&memory.told, messages.iter().flat_map(|message| &message.source.entries));
         // A step that fails has the shim give up the catalog, which one odd message is no reason for.
         match error::catch_panic(|| Ok(self.suggest(&offer, &equipment, &news.user_text, sight))) {
             Ok(suggestions) => messages.extend(suggestions),
@@ -94,7 +94,10 @@ impl App {
         }
         // A message counts only once it is in the conversation: the step may yet be cancelled.
         memory.settled = inputs.filter(|_| messages.is_empty());
-        messages.iter_mut().for_each(|message| message.source.conversation = Some(id.to_owned()));
+        for Message { source, .. } in &mut messages {
+            source.conversation = Some(id.to_owned());
+            source.up_front = offer.kept_up_front.iter().cloned().collect();
+        }
         messages
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::App;
 use super::equipment::{Equipment, READY_TOKENS};
 use super::finder::Findable;
-use super::offer::Offer;
+use super::offer::{Offer, skill_entry};
 use super::toolbox::Tool;
 use crate::catalog::{Entry, Kind, tokens};
 use crate::limits::SELECTED_TOOL_TOKENS;
@@ -15,11 +15,13 @@ use crate::skills::library::Library;
 
 /// Among so many of the first, skills that cannot run go last.
 const CHECKED_FOR_READINESS: usize = 5;
+/// A tool or a CLI is suggested only among so many of the first, since the catalog names it or its server.
+const FIRST_FOR_OTHERS: usize = 3;
 
 impl<'a> Findable<'a> {
     pub fn entry(self) -> Entry<'a> {
         let (kind, name) = match self {
-            Self::Skill(skill) => (Kind::Skill, &*skill.slug),
+            Self::Skill(skill) => return skill_entry(skill),
             Self::Tool(tool, _) => (Kind::Tool, &*tool.id),
             Self::Cli(cli) => (Kind::Cli, &*cli.command),
         };
@@ -53,8 +55,11 @@ impl Offer {
 
     /// The entries of the matches at these positions, but for the tools that the conversation has.
     pub fn suggested(&self, equipment: &Equipment, positions: &[usize]) -> Vec<Entry<'_>> {
+        let is_wanted = |(rank, entry): &(usize, Entry)| {
+            entry.kind == Kind::Skill || (*rank < FIRST_FOR_OTHERS && !equipment.has(entry.name))
+        };
         let entries = positions.iter().map(|&position| self.at(position).entry());
-        entries.filter(|entry| entry.kind != Kind::Tool || !equipment.has(entry.name)).collect()
+        entries.enumerate().filter(is_wanted).map(|(_, entry)| entry).collect()
     }
 }
 
@@ -63,12 +68,8 @@ impl App {
     pub fn ready_tools(&self, id: &str, message: &str) {
         let offer = self.offer_from(id, None, Library::last_snapshot);
         let tools = offer.tools_to_ready(&offer.equipment(), message);
-        self.keep_ready(id, tools.into_iter().map(|tool| tool.id.clone()));
-    }
-
-    pub fn keep_ready(&self, id: &str, tools: impl Iterator<Item = String>) {
         let conversation = self.conversations.get_or_open(id);
-        Arc::make_mut(&mut conversation.setting.lock().ready).extend(tools);
+        Arc::make_mut(&mut conversation.setting.lock().ready).extend(tools.into_iter().map(|tool| tool.id.clone()));
     }
 
     /// The positions of the matches for a user's message, best first.
@@ -78,7 +79,7 @@ impl App {
             Findable::Tool(tool, _) => offer.choice(tool) != Some(false),
             Findable::Cli(_) => true,
         };
-        let mut positions = index.suggest(message, may_use);
+        let mut positions = index.suggest(message, offer.snapshot.skills.len(), may_use);
         let readiness = self.readiness(offer.project.as_deref());
         let cannot_run =
             |found: Findable| matches!(found, Findable::Skill(skill) if !readiness.missing(skill).is_empty());

@@ -40,10 +40,16 @@ impl Offer {
         self.selection.tool_choice(self.toolbox.server_of(tool), &tool.id).map(|choice| choice.selected)
     }
 
-    /// Whether the user has turned it off here, and none of its tools on.
+    pub fn is_tool_off(&self, tool: &Tool) -> bool {
+        self.selection.users_tool_choice(self.toolbox.server_of(tool), &tool.id) == Some(false)
+    }
+
+    /// Whether the user has turned it off here, as a whole or tool by tool.
     pub fn is_off(&self, served: &Served) -> bool {
-        self.selection.users_tool_choice(served, served.name()) == Some(false)
-            && self.toolbox.tools_of(served).iter().all(|tool| self.choice(tool) == Some(false))
+        match self.toolbox.tools_of(served) {
+            [] => self.selection.users_tool_choice(served, served.name()) == Some(false),
+            tools => tools.iter().all(|tool| self.is_tool_off(tool)),
+        }
     }
 
     /// The tools that the model's choice of these names would reach, or why it may not make that choice.
@@ -52,7 +58,7 @@ impl Offer {
         for name in names {
             let (served, name) = self.resolve_mcp(name)?;
             let is_against_user = |name: &str| self.selection.users_tool_choice(served, name) == Some(!selected);
-            if is_against_user(name) {
+            if is_against_user(name) || (selected && self.is_off(served)) {
                 return Err(users_to_change(name, !selected));
             }
             for tool in self.toolbox.tools_of(served).iter().filter(|tool| name == served.name() || name == tool.id) {

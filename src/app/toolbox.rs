@@ -1,5 +1,6 @@
 //! The MCP tools and CLIs that the conversations of one workspace can find.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -126,6 +127,12 @@ impl Toolbox {
 
     pub fn server_of(&self, tool: &Tool) -> &Served {
         &self.servers[tool.server]
+    }
+
+    /// Each once.
+    pub fn servers_of(&self, tools: &[&Tool]) -> Vec<&Served> {
+        let positions: BTreeSet<usize> = tools.iter().map(|tool| tool.server).collect();
+        positions.into_iter().map(|position| &self.servers[position]).collect()
     }
 
     pub fn tools_of(&self, served: &Served) -> &[Tool] {

@@ -34,10 +34,9 @@ pub fn fill(body: &str, folder: &Path, arguments: Option<&str>) -> String {
     text::contain(&filled)
 }
 
-/// Quotes hold words together. A backslash is a letter, as in a path on Windows.
+/// Quotes hold words together. An apostrophe within a word is a letter, and so is a backslash.
 fn word(arguments: &str, number: &str) -> Option<String> {
-    let by_spaces = || arguments.split_whitespace().map(str::to_owned).collect();
-    let quoted = arguments.contains(['"', '\'']) && !arguments.contains(['\\', '#']);
-    let words = quoted.then(|| shlex::split(arguments)).flatten().unwrap_or_else(by_spaces);
-    words.into_iter().nth(number.parse().ok()?)
+    static WORD: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#""([^"]*)"|'([^']*)'|(\S+)"#).expect("the pattern is valid"));
+    Some(WORD.captures_iter(arguments).nth(number.parse().ok()?)?.extract::<1>().1[0].to_owned())
 }

@@ -17,7 +17,7 @@ const NEWS_TOKENS: usize = 300;
 pub fn since(told: &Told, contents: &Contents, is_up_front: impl Fn(&str) -> bool) -> Option<Message> {
     let entries = &contents.entries;
     let ids: Vec<String> = entries.iter().map(|entry| entry.kind.id(entry.name)).collect();
-    let is_news = |at: usize| match told.lines.get(&ids[at]) {
+    let is_news = |at: usize| match told.shown(&ids[at]) {
         Some(shown) => is_outdated(shown, &entries[at]),
         None => entries[at].is_pinned() || !told.knows(&ids[at]),
     };
@@ -28,11 +28,11 @@ pub fn since(told: &Told, contents: &Contents, is_up_front: impl Fn(&str) -> boo
     let (mut lines, mut counted) = (Vec::new(), Vec::new());
     let mut room = NEWS_TOKENS * 10;
     for at in news {
-        let described = (room > 0).then(|| Line::new(&entries[at], NEWS));
         let is_longer = |line: &Line| shows_more(line, planned[at].as_ref().map(|planned| &planned.description));
-        let described = described.filter(|line| is_longer(line) && tokens::spend(&mut room, line.tenths()));
+        let described = Some(Line::new(&entries[at], NEWS))
+            .filter(|line| is_longer(line) && tokens::spend(&mut room, line.tenths()));
         // One that was shown is named again in any case, so that its old description does not stand.
-        let again = || told.lines.contains_key(&ids[at]).then(|| Line::new(&entries[at], Extent::default()));
+        let again = || told.shown(&ids[at]).map(|_| Line::new(&entries[at], Extent::default()));
         match described.or_else(|| planned[at].clone()).or_else(again) {
             Some(line) => lines.push(line),
             None => counted.push(&entries[at]),
@@ -41,7 +41,7 @@ pub fn since(told: &Told, contents: &Contents, is_up_front: impl Fn(&str) -> boo
     let mut gains = Vec::new();
     if contents.budget > told.budget {
         let planned = known.into_iter().filter_map(|at| planned[at].clone());
-        gains.extend(planned.filter(|line| shows_more(line, told.lines.get(&line.id))));
+        gains.extend(planned.filter(|line| shows_more(line, told.shown(&line.id))));
     }
 
     let present: BTreeSet<&str> = ids.iter().map(String::as_str).chain([INDEX_SKILL]).collect();
@@ -50,19 +50,20 @@ pub fn since(told: &Told, contents: &Contents, is_up_front: impl Fn(&str) -> boo
         Some((Kind::Server, name)) => !present.contains(id) && !is_up_front(name),
         _ => false,
     };
-    let shown = told.lines.keys().map(String::as_str).filter(is_gone);
+    let (mut gone, kept): (Vec<&str>, Vec<&str>) = told.ids().into_iter().partition(is_gone);
     // The model may have found one of these by search.
-    let unshown = contents.withheld.iter().copied().filter(|id| told.knows(id) && !told.lines.contains_key(*id));
-    let gone: Vec<&str> = shown.chain(unshown).collect();
+    let unshown: Vec<&str> =
+        contents.withheld.iter().copied().filter(|id| told.knows(id) && told.shown(id).is_none()).collect();
 
-    let mut body =
-        skills("Skills enabled or changed:\n", &lines) + &skills("Skills that were enabled already:\n", &gains);
+    let mut body = removals(&gone, &unshown, &kept);
+    gone.extend(unshown);
+    body += &skills("Skills enabled or changed:\n", &lines);
+    body += &skills("Skills that were enabled already:\n", &gains);
     lines.extend(gains);
     body += &listing::others(&lines);
     if !counted.is_empty() {
         body += &format!("{} more are enabled too. Find them with `skill_query`.\n", counted.len());
     }
-    body += &removals(&gone);
     let source = Source {
         part: Part::Changes,
         entries: lines,
@@ -78,13 +79,24 @@ fn skills(heading: &str, lines: &[Line]) -> String {
     listing::headed(heading, listing::section(Kind::Skill, lines))
 }
 
-fn removals(ids: &[&str]) -> String {
-    let sentence = |(lead, is_skill): (&str, bool)| {
-        let named = ids.iter().filter_map(|id| Kind::of(id)).filter(|(kind, _)| (*kind == Kind::Skill) == is_skill);
-        let names: Vec<&str> = named.map(|(_, name)| name).collect();
-        if names.is_empty() { String::new() } else { format!("{lead}: {}.\n", text::some_names(&names)) }
+/// The model can tell of every skill that it was shown whether it still has it, from the shorter of the two lists.
+fn removals(gone: &[&str], unshown: &[&str], kept: &[&str]) -> String {
+    fn names<'a>(ids: &[&'a str], kinds: &[Kind]) -> Vec<&'a str> {
+        ids.iter()
+            .filter_map(|id| Kind::of(id))
+            .filter(|(kind, _)| kinds.contains(kind))
+            .map(|(_, name)| name)
+            .collect()
+    }
+    let (skills, kept) = (names(gone, &[Kind::Skill]), names(kept, &[Kind::Skill]));
+    let skills = match skills.len() {
+        0..=text::NAMES_SPELT_OUT => text::some_names(&[&skills, unshown].concat()),
+        count if count <= kept.len() => skills.join(" "),
+        _ => format!("every skill named earlier{}", listing::headed(", but for ", kept.join(" "))),
     };
-    [("No longer enabled", true), ("No longer available", false)].map(sentence).concat()
+    let others = text::some_names(&names(gone, &[Kind::Cli, Kind::Server]));
+    let sentence = |lead: &str, list: String| if list.is_empty() { list } else { format!("{lead}: {list}.\n") };
+    sentence("No longer enabled", skills) + &sentence("No longer available", others)
 }
 
 fn shows_more(line: &Line, shown: Option<&String>) -> bool {

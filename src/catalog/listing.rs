@@ -45,10 +45,11 @@ pub fn opening(contents: &Contents, mapper: Mapper) -> Opening {
     lines.extend(has_skills.then(index_line));
 
     let count = |kind| counted.iter().filter(|entry| entry.kind == kind).count();
-    let mut rest = counts(skills.len() + contents.on_request, count(Kind::Server), count(Kind::Cli));
+    let mut rest = counts(skills.len(), count(Kind::Server), count(Kind::Cli));
     if !skills.is_empty() {
         rest += &map(&skills, mapper, map_room);
     }
+    rest += &on_request(contents.on_request);
     let is_partial = matches!(fit, Fit::Named | Fit::Overview) || !rest.is_empty();
     let body = frame(&lines, is_partial, &rest);
     let counted = told::pack(counted.into_iter());
@@ -56,7 +57,11 @@ pub fn opening(contents: &Contents, mapper: Mapper) -> Opening {
 }
 
 fn index_line() -> Line {
-    Line { id: INDEX_SKILL.to_owned(), description: "Lists, installs and updates skills.".to_owned() }
+    Line {
+        id: INDEX_SKILL.to_owned(),
+        description: "Lists, installs and updates skills.".to_owned(),
+        written_name: None,
+    }
 }
 
 fn frame(lines: &[Line], is_partial: bool, rest: &str) -> String {
@@ -93,7 +98,7 @@ pub fn frame_tenths(has: impl Fn(Kind) -> bool) -> usize {
     let most = |kind| if has(kind) { 99_999 } else { 0 };
     let headed = [Kind::Cli, Kind::Server].into_iter().filter(|&kind| has(kind));
     let samples: Vec<Line> = headed.map(|kind| Line { id: kind.id("a"), ..Line::default() }).collect();
-    let rest = counts(99_999, most(Kind::Server), most(Kind::Cli)) + message::BY_NAME + "\n";
+    let rest = counts(99_999, most(Kind::Server), most(Kind::Cli)) + &on_request(99_999) + message::BY_NAME + "\n";
     let body = frame(&[&[index_line()], &samples[..]].concat(), true, &rest);
     tokens::tenths(&Message::new(&body, Source::default()).text)
 }
@@ -103,6 +108,10 @@ fn counts(skills: usize, servers: usize, clis: usize) -> String {
     let counts: Vec<String> =
         kinds.map(|(count, noun)| format!("{count} more {noun}{}", if count == 1 { "" } else { "s" })).collect();
     if counts.is_empty() { String::new() } else { format!("Not listed: {}.\n", counts.join(", ")) }
+}
+
+fn on_request(count: usize) -> String {
+    if count == 0 { String::new() } else { format!("Skills on request, for `skill_select`: {count}.\n") }
 }
 
 /// Within `room`, in tenths of a token, of which packs get at most a third.

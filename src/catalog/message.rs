@@ -15,7 +15,7 @@ pub struct Message {
 
 /// Also reads the catalogs of stock DSH and of dsh-s-m-c-center, which have no `part`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 #[schemars(rename = "MessageSource")]
 pub struct Source {
     pub kind: String,
@@ -32,6 +32,9 @@ pub struct Source {
     /// The MCP tools that came with it, ready to call.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub ready: Vec<String>,
+    /// The MCP servers whose tools the conversation had up front.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub up_front: Vec<String>,
     /// The budget that it was made for.
     pub budget: usize,
     /// The one that it was sent to. A fork has no other trace of where it came from.
@@ -59,7 +62,12 @@ pub struct Line {
     pub id: String,
     /// Empty for one that is only named.
     pub description: String,
+    /// Follows a slug that would say nothing by itself.
+    #[serde(skip)]
+    pub written_name: Option<String>,
 }
+
+const WRITTEN_NAME_TOKENS: usize = 16;
 
 /// How much of an entry a line shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -86,7 +94,8 @@ impl Line {
             _ if extent.tokens == 0 => String::new(),
             _ => text::shortened(entry.description, extent.tokens),
         };
-        Self { id: entry.kind.id(entry.name), description }
+        let written_name = entry.written_name.map(|name| text::shortened(name, WRITTEN_NAME_TOKENS));
+        Self { id: entry.kind.id(entry.name), description, written_name }
     }
 
     pub fn full(entry: &Entry) -> Self {
@@ -107,10 +116,11 @@ impl Line {
     }
 
     fn render(&self) -> String {
+        let written = || self.written_name.as_ref().map(|name| format!("({})", text::escape(name))).unwrap_or_default();
         match &*self.description {
-            _ if self.shares_line() => format!(" {}", self.id),
+            _ if self.shares_line() => format!(" {}{}", self.id, written()),
             "" => format!("- `{}`\n", self.name()),
-            description => format!("- `{}`: {}\n", self.name(), text::escape(description)),
+            description => format!("- `{}`: {}{}\n", self.name(), written(), text::escape(description)),
         }
     }
 

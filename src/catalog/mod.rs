@@ -55,6 +55,8 @@ impl Kind {
 pub struct Entry<'a> {
     pub kind: Kind,
     pub name: &'a str,
+    /// Of a skill whose slug cannot hold it, such as one in Chinese.
+    pub written_name: Option<&'a str>,
     pub description: &'a str,
     /// The own names of a server's tools, once they are known.
     pub tools: Option<Vec<&'a str>>,

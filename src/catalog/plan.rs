@@ -78,10 +78,10 @@ struct Name {
 /// Those of CLIs and servers come first, because they are few and each stands for much.
 fn names(entries: &[Entry], order: &[usize]) -> Vec<Name> {
     let own = |&at: &usize| {
-        let Entry { kind, name, tools, .. } = &entries[at];
+        let Entry { kind, name, written_name, tools, .. } = &entries[at];
         let tenths = match kind {
             // A large library has thousands, which are priced without making their lines.
-            Kind::Skill => tokens::tenths(name),
+            Kind::Skill if written_name.is_none() => tokens::tenths(name),
             _ => {
                 Line::new(&entries[at], Extent::default()).tenths() + tools.as_ref().map_or(0, |_| tokens::tenths(":"))
             }

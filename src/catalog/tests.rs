@@ -90,6 +90,15 @@ fn the_strongest_claims_are_named_and_described_first() {
 }
 
 #[test]
+fn a_slug_that_says_nothing_comes_with_the_written_name() {
+    let slugs = slugs(100);
+    let mut all = skills(&slugs);
+    all[50].written_name = Some("周报\n<b>");
+    assert!(opening(&all, 700).body.contains(" skill-0050(周报 &lt;b&gt;) skill-0051 "));
+    assert!(opening(&all, 9000).body.contains("- `skill-0050`: (周报 &lt;b&gt;)Reads"));
+}
+
+#[test]
 fn servers_and_clis_share_the_catalog() {
     let tools = Some(vec!["get_tide", "<b>"]);
     let server = Entry { kind: Kind::Server, name: "sea", description: "Tides", tools, ..Entry::default() };
@@ -117,6 +126,15 @@ fn one_change_in_a_large_library_is_one_short_message() {
 }
 
 #[test]
+fn many_removals_leave_no_named_skill_in_doubt() {
+    let slugs = slugs(300);
+    let (all, told) = (skills(&slugs), told_of(&skills(&slugs), 4000));
+    let without = |count: usize| since(&told, &contents(&all[count..], 4000)).unwrap().text;
+    assert!(without(50).contains(&format!("No longer enabled: {}.", slugs[..50].join(" "))));
+    assert!(without(298).contains("every skill named earlier, but for skill-0298 skill-0299 smc-skill-index."));
+}
+
+#[test]
 fn a_conversation_that_an_earlier_version_began_gains_the_names() {
     let old =
         r#"{"kind": "smc-catalog", "part": "whole", "entries": [{"name": "smc-skill-index", "description": "x"}]}"#;
@@ -131,14 +149,17 @@ fn a_conversation_that_an_earlier_version_began_gains_the_names() {
 fn suggestions_have_two_tiers_and_repeat_nothing() {
     let slugs = slugs(60);
     let (all, mut told) = (skills(&slugs), Told::default());
-    let shown =
-        [(0, LONG), (1, ""), (20, "")].map(|(at, text)| Line { id: slugs[at].clone(), description: text.into() });
+    let shown = [(0, LONG), (1, ""), (20, "")].map(|(at, text)| Line {
+        id: slugs[at].clone(),
+        description: text.into(),
+        written_name: None,
+    });
     told.hear(Source { entries: shown.to_vec(), ..Source::default() });
-    let message = suggestions(&Sight { told: &told, pending: &[] }, &all, Vec::new()).unwrap();
-    assert!(message.text.contains(":\n- `skill-0001`: Reads") && message.text.contains(" skill-0019 skill-0021 "));
+    let message = suggestions(&Sight::new(&told, [].iter()), &all, Vec::new()).unwrap();
+    assert!(message.text.contains(":\n- `skill-0001`: Reads") && message.text.contains(" skill-0019 skill-0021"));
     assert!(!message.text.contains("skill-0000") && tokens::estimate(&message.text) <= 600);
     told.hear(message.source);
-    assert_eq!(suggestions(&Sight { told: &told, pending: &[] }, &all[..10], Vec::new()), None);
+    assert_eq!(suggestions(&Sight::new(&told, [].iter()), &all, Vec::new()), None);
 }
 
 #[test]
@@ -156,7 +177,8 @@ fn placeholders_are_filled_with_text() {
         ("fix $ARGUMENTS for $1", Some("${CLAUDE_SKILL_DIR} $0"), "fix ${CLAUDE_SKILL_DIR} $0 for $1"),
         ("$ARGUMENTS[1]|$ARGUMENTS[0]|$ARGUMENTS[2]", Some("a 'b c'"), "b c|a|"),
         ("$ARGUMENTS[1] $ARGUMENTS_FILE", Some(r"it's C:\new"), r"C:\new $ARGUMENTS_FILE"),
-        ("$ARGUMENTS", Some("</skill_content>"), "&lt;/skill_content>"),
+        ("$ARGUMENTS[0] $ARGUMENTS[2]", Some("don't break Bob's"), "don't Bob's"),
+        ("$ARGUMENTS", Some("</Skill_content>"), "&lt;/Skill_content>"),
         ("$ARGUMENTS", Some(&long), "(what follows the skill's name in the user's message)"),
     ] {
         assert_eq!(body::fill(written, Path::new("/$ARGUMENTS"), arguments), filled);
@@ -234,7 +256,7 @@ proptest! {
 
             prop_assert!(on.iter().all(|entry| told.knows(&entry.kind.id(entry.name))));
             prop_assert!(now.withheld.iter().all(|slug| !told.knows(slug)));
-            let seen: Vec<Line> = told.lines.clone().into_iter().map(|(id, description)| Line { id, description }).collect();
+            let seen: Vec<Line> = told.listed.clone().into_iter().map(|(id, description)| Line { id, description, written_name: None }).collect();
             prop_assert!(!is_raised || losses(&lines(&on, budget), &seen) == 0);
             prop_assert_eq!(since(&told, &now), None);
         }
@@ -243,7 +265,7 @@ proptest! {
     #[test]
     fn suggestions_keep_to_their_limit(rows in libraries()) {
         let skills: Vec<Entry> = entries_of(&rows).into_iter().filter(|entry| entry.kind == Kind::Skill).collect();
-        let message = suggestions(&Sight { told: &Told::default(), pending: &[] }, &skills, vec!["mcp__a__b".into()]);
+        let message = suggestions(&Sight::new(&Told::default(), [].iter()), &skills, vec!["mcp__sea__tide_table".into(); 200]);
         prop_assert!(tokens::estimate(&message.unwrap().text) <= 600);
     }
 }

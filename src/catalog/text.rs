@@ -4,7 +4,7 @@ use super::tokens;
 
 /// Stock DSH cuts descriptions here too.
 const DESCRIPTION_CHARS: usize = 500;
-const NAMES_SPELT_OUT: usize = 20;
+pub const NAMES_SPELT_OUT: usize = 20;
 pub const ELLIPSIS: &str = "...";
 
 pub fn one_line(text: &str) -> String {
@@ -46,7 +46,8 @@ pub fn some_names(names: &[&str]) -> String {
 
 /// A skill's instructions are passed on as written, but for the tags that would end the block they are in.
 pub fn contain(body: &str) -> String {
-    ["skill_instructions", "skill_content"]
-        .iter()
-        .fold(body.to_owned(), |body, tag| body.replace(&format!("</{tag}"), &format!("&lt;/{tag}")))
+    let ends_block = |after: &&str| after.get(.."skill_".len()).is_some_and(|tag| tag.eq_ignore_ascii_case("skill_"));
+    let mut parts = body.split("</");
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.fold(first, |text, after| text + if ends_block(&after) { "&lt;/" } else { "</" } + after)
 }

@@ -8,7 +8,7 @@ use base64::prelude::BASE64_STANDARD;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Entry;
-use super::message::{Part, Source};
+use super::message::{Line, Part, Source};
 
 #[derive(Debug, Default)]
 pub struct Told {
@@ -16,7 +16,9 @@ pub struct Told {
     /// The largest that a message was made for.
     pub budget: usize,
     /// The id of each line, with its description as it was shown.
-    pub lines: BTreeMap<String, String>,
+    pub listed: BTreeMap<String, String>,
+    /// The same for suggestions.
+    pub suggested: BTreeMap<String, String>,
     pub ready: BTreeSet<String>,
     /// The fingerprints of the entries that were only counted, sorted.
     counted: Vec<Fingerprint>,
@@ -40,19 +42,34 @@ impl Told {
             *self = Self { has_catalog: true, ready: std::mem::take(&mut self.ready), ..Self::default() };
         }
         for id in &source.removed {
-            self.lines.remove(id);
+            self.listed.remove(id);
+            self.suggested.remove(id);
         }
         let removed: BTreeSet<Fingerprint> = source.removed.iter().map(|id| fingerprint(id)).collect();
         self.counted.retain(|counted| !removed.contains(counted));
         self.counted.extend(BASE64_STANDARD.decode(source.counted).unwrap_or_default().as_chunks::<4>().0);
         self.counted.sort();
-        self.lines.extend(source.entries.into_iter().map(|line| (line.id, line.description)));
+        for Line { id, description, .. } in source.entries {
+            self.suggested.remove(&id);
+            let lines = if source.part == Part::Suggestions { &mut self.suggested } else { &mut self.listed };
+            lines.insert(id, description);
+        }
         self.ready.extend(source.ready);
         self.budget = self.budget.max(source.budget);
     }
 
+    /// The description that a line had last.
+    pub fn shown(&self, id: &str) -> Option<&String> {
+        self.suggested.get(id).or_else(|| self.listed.get(id))
+    }
+
+    /// The id of each line that was shown.
+    pub fn ids(&self) -> BTreeSet<&str> {
+        self.listed.keys().chain(self.suggested.keys()).map(String::as_str).collect()
+    }
+
     /// Whether it was shown, or at least counted.
     pub fn knows(&self, id: &str) -> bool {
-        self.lines.contains_key(id) || self.counted.binary_search(&fingerprint(id)).is_ok()
+        self.shown(id).is_some() || self.counted.binary_search(&fingerprint(id)).is_ok()
     }
 }

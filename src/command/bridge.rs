@@ -10,6 +10,7 @@ use crate::api::{self, tools};
 use crate::app::App;
 use crate::bridge::settings::Permission;
 use crate::bridge::{self, Library, ToolDefinition};
+use crate::catalog::Contents;
 use crate::error::{self, Error, Result};
 use crate::store::contexts::DEFAULT_ID;
 use crate::store::layout::Environment;
@@ -51,11 +52,16 @@ pub fn serve(env: &Environment, _: Serve) -> i32 {
     let tools = offered
         .map(|tool| ToolDefinition { name: tool.name, description: tool.description, parameters: tool.parameters })
         .collect();
-    // A client has none of DSH's servers, so it is told of none.
-    let catalog = app.opening(&app.offer(DEFAULT_ID, None).contents_with(|_| false)).map(|opening| opening.body);
+    let catalog = catalog(&app);
     let call = Box::new(move |name: &str, args| ask_library(&app, name, args));
     let served = bridge::serve(env, Library { catalog, tools, call });
     served.map_or_else(|error| fail(&error, false), |()| Exit::Done) as i32
+}
+
+/// A client has none of DSH's servers and cannot select a skill, so it is told of neither.
+fn catalog(app: &App) -> Option<String> {
+    let offer = app.offer(DEFAULT_ID, None);
+    app.opening(&Contents { on_request: 0, ..offer.contents_with(|_| false) }).map(|opening| opening.body)
 }
 
 fn ask_library(app: &App, tool: &str, args: Value) -> Result<Value> {

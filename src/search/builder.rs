@@ -66,6 +66,10 @@ impl Builder {
         let whole = self.post(Field::Whole);
         self.counts.clear();
 
+        clauses.iter().flat_map(|(purpose, _)| text::capitalised(purpose)).for_each(|word| self.count(word));
+        self.post(Field::Capitalised);
+        self.counts.clear();
+
         for (need, name) in
             clauses.iter().flat_map(|(_, excluded)| excluded.split(';')).filter_map(exclusions::referral)
         {

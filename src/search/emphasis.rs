@@ -9,7 +9,7 @@ const SHORTEST_MATERIAL: usize = 20;
 const QUOTES: [(&str, &str); 5] = [("```", "```"), ("\"", "\""), ("'", "'"), ("“", "”"), ("「", "」")];
 
 /// Of a long paste only the two ends are read, since the request stands before or after it.
-const OPENING_BYTES: usize = 6 * 1024;
+pub const OPENING_BYTES: usize = 6 * 1024;
 const CLOSING_BYTES: usize = 1024;
 
 /// The message's passages with their weights, heaviest first.

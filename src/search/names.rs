@@ -1,12 +1,12 @@
 //! Queries and messages that name documents outright.
 
 use super::segment::Field;
-use super::{Index, text};
+use super::{Index, emphasis, text};
 
 const LONGEST_LIST: usize = 8 * 1024;
 /// In words, or in Chinese characters.
 const LONGEST_NAME: usize = 8;
-const ASKING: [&str; 7] = ["use", "using", "load", "apply", "invoke", "skill", "用"];
+const ASKING: [&str; 9] = ["use", "run", "try", "using", "load", "apply", "invoke", "skill", "用"];
 const FILLERS: [&str; 6] = ["the", "my", "our", "一", "下", "个"];
 
 /// The documents that the query names, as a whole or as a list, each with 2 for its own name or 1 for an alias.
@@ -35,9 +35,9 @@ pub fn named(index: &Index, query: &str) -> Vec<(usize, u16)> {
     named
 }
 
-/// The documents that a message asks for by name: with a name's own hyphens, or after a word such as "use".
+/// The documents that a message asks for by name: with its hyphens or as `pack:name`, or after a word such as "use".
 pub fn mentioned(index: &Index, message: &str) -> Vec<usize> {
-    let units: Vec<&str> = text::units(text::start_of(message, LONGEST_LIST)).collect();
+    let units: Vec<&str> = emphasis::own_sentences(message).flat_map(text::units).collect();
     let is_among =
         |unit: Option<&&str>, words: &[&str]| words.iter().any(|w| unit.is_some_and(|u| w.eq_ignore_ascii_case(u)));
     let mut mentioned = Vec::new();
@@ -49,8 +49,9 @@ pub fn mentioned(index: &Index, message: &str) -> Vec<usize> {
             let is_called_skill = is_among(units.get(at + length), &["skill", "技"]);
             let is_name = is_called_skill
                 || (is_asked_for && !text::is_everyday(&name))
-                || (length == 1 && unit.contains(['-', '_']));
-            let postings = is_name.then(|| index.postings(Field::ExactName, text::name_term(&name)))?;
+                || (length == 1 && unit.contains(['-', '_', ':']));
+            let name = name.rsplit(':').next()?;
+            let postings = is_name.then(|| index.postings(Field::ExactName, text::name_term(name)))?;
             Some(postings.map(|(position, _)| position).collect::<Vec<_>>()).filter(|bearers| !bearers.is_empty())
         };
         for position in (1..=if is_asked_for { LONGEST_NAME } else { 1 }).rev().find_map(bearers).unwrap_or_default() {

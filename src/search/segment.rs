@@ -24,6 +24,8 @@ pub enum Field {
     ExactName,
     /// The needs for which other documents refer to this one.
     Referral,
+    /// The words that a description writes with a capital in the middle of a sentence, or all in capitals.
+    Capitalised,
 }
 
 impl Field {

@@ -3,6 +3,7 @@
 use super::query::{self, Concept};
 use super::rank::{Scores, best};
 use super::segment::Field;
+use super::text::{self, Term};
 use super::{Index, emphasis, names, opening};
 
 const MOST_MATCHES: usize = 64;
@@ -11,12 +12,16 @@ const MATCH_SHARE: f32 = 0.25;
 const STRONG_SHARE: f32 = 0.4;
 
 /// A message opens a task when its best score, its topical words and its manner add up to this.
-const OPENING_EVIDENCE: f32 = 2.1;
+const OPENING_EVIDENCE: f32 = 2.2;
 const PER_TOPIC: f32 = 0.4;
+/// "Now put it in Redis" has the manner of a follow-up, and yet a new subject.
+const PRODUCT: f32 = 3.0;
+/// Of the descriptions with a word, so many must write it with a capital.
+const PROPER_SHARE: f32 = 0.7;
 /// Whatever its manner, a message that matches less is about nothing in the library.
 const LEAST_SCORE: f32 = 0.6;
 
-/// A document with no body cannot score by repeating a word, so it gains up to this share.
+/// A skill with no body cannot score by repeating a word, so it gains up to this share.
 const BREVITY_BONUS: f32 = 1.0;
 /// With so many words it gains half of that.
 const BRIEF_WORDS: f32 = 50.0;
@@ -29,9 +34,10 @@ const STEP_SCORE: f32 = 0.7;
 
 impl Index {
     /// The positions of the matches for a user's message, best first. Small talk and follow-ups have none.
-    pub fn suggest(&self, message: &str, allow: impl Fn(usize) -> bool) -> Vec<usize> {
+    /// The first `skills` positions are those of skills.
+    pub fn suggest(&self, message: &str, skills: usize, allow: impl Fn(usize) -> bool) -> Vec<usize> {
         let mut scores = self.scores_if_opening(message).unwrap_or_default();
-        for (score, words) in scores.iter_mut().zip(&*self.lengths[Field::Whole as usize]) {
+        for (score, words) in scores.iter_mut().zip(&self.lengths[Field::Whole as usize][..skills]) {
             *score *= 1.0 + BREVITY_BONUS * BRIEF_WORDS / (BRIEF_WORDS + words);
         }
         self.named_then_best(message, &scores, MATCH_SHARE, allow)
@@ -60,9 +66,33 @@ impl Index {
         let concepts = query::read(message);
         let topical: Vec<&Concept> = concepts.iter().filter(|concept| concept.topical).collect();
         let scores = (!topical.is_empty()).then(|| self.scores(&concepts, &(0..self.ids.len())).scores)?;
-        let topics = topical.iter().filter(|concept| concept.is_word).count() as f32;
-        let evidence = highest(&scores) + PER_TOPIC * topics + opening::manner(message);
+        let subjects: f32 = topical.iter().map(|concept| self.evidence_of(concept)).sum();
+        let lower = text::start_of(message, emphasis::OPENING_BYTES).to_lowercase();
+        let is_file_ending = |concept: &Concept| lower.contains(&format!(".{}", concept.text));
+        let names_product = topical.iter().any(|concept| self.is_product(concept) && !is_file_ending(concept));
+        let evidence =
+            highest(&scores) + subjects + opening::manner(message) + if names_product { PRODUCT } else { 0.0 };
         (highest(&scores) >= LEAST_SCORE && evidence >= OPENING_EVIDENCE).then_some(scores)
+    }
+
+    /// A word that no description has is as likely a variable's or a person's name as a subject.
+    fn evidence_of(&self, concept: &Concept) -> f32 {
+        match concept.close_terms().any(|term| self.frequency(Field::Head, term) > 0) {
+            _ if !concept.is_word => 0.0,
+            true => PER_TOPIC,
+            false => PER_TOPIC / 2.0,
+        }
+    }
+
+    /// Whether descriptions write it as a proper name, such as "Redis" or "PDF", and some document is named for it.
+    fn is_product(&self, concept: &Concept) -> bool {
+        let is_proper = |&term: &Term| {
+            let described = self.frequency(Field::Head, term) as f32;
+            described > 0.0 && self.frequency(Field::Capitalised, term) as f32 >= PROPER_SHARE * described
+        };
+        let in_english = concept.wordings.iter().find(|wording| !wording.unspaced);
+        in_english.is_some_and(|wording| wording.terms.iter().all(is_proper))
+            && concept.close_terms().any(|term| self.frequency(Field::Name, term) > 0)
     }
 
     fn named_then_best(&self, message: &str, scores: &[f32], share: f32, allow: impl Fn(usize) -> bool) -> Vec<usize> {

@@ -129,7 +129,7 @@ fn a_referral_counts_for_its_target_while_the_referrer_is_there() {
 #[test]
 fn only_allowed_documents_are_given() {
     assert_eq!(names(library().search("pdf", 0..LIBRARY.len(), 9, |position| position != 0).hits), ["pdf-merge"]);
-    assert!(library().suggest("Chase our overdue invoices", |position| position != 4).is_empty());
+    assert!(library().suggest("Chase our overdue invoices", LIBRARY.len(), |position| position != 4).is_empty());
 }
 
 #[test]
@@ -140,6 +140,7 @@ fn requests_get_suggestions_and_follow_ups_do_not() {
         ("Some customers have overdue invoices, can you help?", &["invoice-chaser"][..]),
         (&after_a_paste, &["kubernetes-rollout"]),
         ("use ledger", &["ledger"]),
+        ("ok, with any:ledger instead", &["ledger"]),
         ("用 ledger", &["ledger"]),
         ("ok, with bird-songs instead", &["bird-songs"]),
         ("load the Night Wildlife skill", &["night-wildlife"]),
@@ -153,7 +154,7 @@ fn requests_get_suggestions_and_follow_ups_do_not() {
         ("好的，再试一下", &[]),
     ] {
         assert_eq!(
-            Vec::from_iter(index.suggest(message, |_| true).into_iter().map(|at| LIBRARY[at].0)),
+            Vec::from_iter(index.suggest(message, LIBRARY.len(), |_| true).into_iter().map(|at| LIBRARY[at].0)),
             suggested,
             "{}",
             text::start_of(message, 60)
@@ -162,12 +163,19 @@ fn requests_get_suggestions_and_follow_ups_do_not() {
 }
 
 #[test]
+fn a_follow_up_that_names_a_product_has_a_new_subject() {
+    let index = index_of(&[("redis", "Tune a Redis server", ""), ("footer", "Style a footer", "")].map(document));
+    let suggested = |place: &str| index.suggest(&format!("ok, now put that in {place}"), 2, |_| true);
+    assert_eq!(["redis", "the footer", "old.redis"].map(suggested), [vec![0], vec![], vec![]]);
+}
+
+#[test]
 fn a_strong_match_does_what_a_step_asks() {
     let strong =
         |message| Vec::from_iter(library().strong_matches(message, |_| true).into_iter().map(|at| LIBRARY[at].0));
     assert_eq!(strong("1. Identify birds in my recordings\n2. Remind customers of invoices").len(), 2);
     let in_passing = "Help me write a novel about a lighthouse keeper, a smuggler, a storm and some hedgehogs";
-    assert!(strong(in_passing).is_empty() && !library().suggest(in_passing, |_| true).is_empty());
+    assert!(strong(in_passing).is_empty() && !library().suggest(in_passing, LIBRARY.len(), |_| true).is_empty());
 }
 
 #[test]
@@ -267,7 +275,7 @@ proptest! {
         prop_assert_eq!(index.all(&texts[0])[0].position, 1);
         for text in texts.iter().map(|text| text.repeat(1 + text.len() % 2 * 200)) {
             prop_assert!(index.all(&text).iter().all(|hit| hit.score.is_finite()));
-            index.suggest(&text, |_| true);
+            index.suggest(&text, 2, |_| true);
             index.strong_matches(&text, |_| true);
             index.explain(&text, &[1]);
             topics([(text.as_str(), text.as_str())].into_iter(), 3);

@@ -82,10 +82,18 @@ pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
 
 /// Words as they are written, with their apostrophes and hyphens, and Chinese characters one by one.
 pub fn units(text: &str) -> impl Iterator<Item = &str> {
-    let is_gap = |c: char| !c.is_alphanumeric() && !"'’-_/".contains(c);
+    let is_gap = |c: char| !c.is_alphanumeric() && !"'’-_/:".contains(c);
     let runs = text.split(is_gap).flat_map(|run| run.split_inclusive(is_unspaced));
     let parted = runs.flat_map(|run| <[&str; 2]>::from(run.split_at(run.find(is_unspaced).unwrap_or(0))));
-    parted.map(|unit| unit.trim_matches(['\'', '’', '-'])).filter(|unit| !unit.is_empty())
+    parted.map(|unit| unit.trim_matches(['\'', '’', '-', ':'])).filter(|unit| !unit.is_empty())
+}
+
+/// The words of a sentence that have a capital, but for the one that its first word has anyway.
+pub fn capitalised(sentence: &str) -> impl Iterator<Item = &str> {
+    let words = sentence.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).enumerate();
+    words
+        .filter(|(at, word)| word[usize::from(*at == 0)..].contains(|c: char| c.is_ascii_uppercase()))
+        .map(|(_, word)| word)
 }
 
 /// Calls `emit` with each lower-case word. `camelCase` gives itself and its parts; Chinese gives overlapping pairs.

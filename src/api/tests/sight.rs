@@ -151,7 +151,7 @@ fn a_strong_match_arrives_ready_and_stays_through_a_restart() {
     assert!(catalog.contains("- `sea`: 121 tools: chart_0 ") && !catalog.contains("tiny"), "{catalog}");
     assert_eq!(chat.tools, ["mcp__tiny__ping"]);
     let request = "I need the times of high water at Falmouth harbour";
-    assert!(chat.send(&home, request).contains("ready to call: mcp__sea__tide_table\n"));
+    assert!(chat.send(&home, request).contains("ready to call: `mcp__sea__tide_table`.\n"));
     home.restart();
     assert_eq!(chat.send(&home, request), "");
     home.restart();
@@ -163,6 +163,22 @@ fn a_strong_match_arrives_ready_and_stays_through_a_restart() {
         chat.send(&home, "Help me plot the soundings");
         assert!((6..=9).contains(&chat.tools.len()), "{:?}", chat.tools);
     }
+}
+
+#[test]
+fn a_conversation_keeps_its_tools_when_the_budget_shrinks_and_a_sub_agent_gets_them() {
+    let (mut home, mut chat) = (with_servers(), Chat::default());
+    chat.send(&home, "I need the times of high water at Falmouth harbour");
+    set_budget(&home, 0);
+    home.restart();
+    chat.send(&home, "thanks");
+    assert_eq!(chat.tools, ["mcp__sea__tide_table", "mcp__tiny__ping"]);
+    home.call(
+        "conversation.open",
+        json!({ "sessionId": "child", "parent": "s1", "createdAt": "2026", "resumed": false }),
+    );
+    let kit = home.call("conversation.tools", json!({ "sessionId": "child", "isUrgent": true }));
+    assert_eq!(column(&kit["kit"]["tools"], "id"), ["mcp__sea__tide_table"]);
 }
 
 #[test]
@@ -186,7 +202,7 @@ fn the_model_cannot_reverse_the_users_choice_of_a_skill() {
         toggle(&home, "s1", slug, false);
         assert_eq!((&select(slug, false)["ok"], &select(slug, true)["code"]), (&json!(true), &json!("users-choice")));
         let refusal = tool(&home, "skill", json!({ "name": slug }))["error"].to_string();
-        assert!(refusal.contains("The user turned it off") && !refusal.contains("skill_select"), "{refusal}");
+        assert!(refusal.contains("the user turned") && !refusal.contains("skill_select"), "{refusal}");
         assert_eq!(tool(&home, "skill_query", json!({ "query": slug }))["skills"][0]["off"], true);
     }
     toggle(&home, "s1", "ledger-1", true);
@@ -211,8 +227,15 @@ fn the_model_cannot_reverse_the_users_choice_of_a_tool() {
     assert!(chat.send(&home, "I need the times of high water at a harbour").contains("No longer available: `sea`."));
     assert_eq!(chat.tools, ["mcp__tiny__ping"]);
 
+    home.write(".dsh/skills/sail.md", "---\nname: sail\ndescription: x\nrequires: {mcp: [sea]}\n---\n");
+    let needs = tool(&home, "skill", json!({ "name": "sail" }))["content"].to_string();
+    assert!(needs.contains("the user turned") && !needs.contains("mcp_select"), "{needs}");
+    switch("chart_1", true);
+    assert!(chat.send(&home, "hello").contains("- `sea`: 1 tool: chart_1\n"));
+    switch("chart_1", false);
+
     switch("ping", false);
-    assert_eq!(select("tiny", true)["tools"], json!([]));
+    assert_eq!(select("tiny", true)["code"], "users-choice");
     chat.send(&home, "hello");
     assert!(chat.tools.is_empty());
 }
@@ -225,20 +248,19 @@ fn a_skill_loads_by_the_name_that_people_give_it() {
     home.skill(".dsh/skills/obra/review", "review", "Obra's");
     home.skill(".dsh/skills/sentry/review", "review", "Sentry's");
     home.write(".dsh/skills/hidden.md", "---\nname: hidden\ndescription: x\nuser-invocable: false\n---\n");
-    let typed =
-        |text: &str| home.call("conversation.invocations", json!({ "texts": [text], "loaded": [] }))["skills"].clone();
-    for (name, about) in [
-        ("Weekly-Report", "Weekly"),
-        ("周报", "周报"),
-        ("obra:review", "Obra's"),
-        ("sentry:review", "Sentry's"),
-        ("any:周报", "周报"),
-    ] {
+    let typed = |text: &str| {
+        home.call("conversation.invocations", json!({ "sessionId": "s1", "texts": [text], "loaded": [] }))["skills"]
+            .clone()
+    };
+    for (name, about) in
+        [("Weekly-Report", "Weekly"), ("周报", "周报"), ("obra:review", "Obra's"), ("sentry:review", "Sentry's")]
+    {
         let content = format!("How to: {about}");
         assert_eq!(tool(&home, "skill", json!({ "name": name }))["content"], content);
         assert_eq!(column(&typed(&format!("好，/{name}，本周 /{name}")), "content"), [content]);
     }
-    assert_eq!(typed("/Hidden a/Review /Review/x /.review /review. /nothing"), json!([]));
+    assert_eq!(column(&typed(" /any:周报"), "content"), ["How to: 周报"]);
+    assert_eq!(typed("/Hidden /Review /jobs:review a/Review /Review/x /.review /review. /nothing"), json!([]));
 }
 
 #[test]

@@ -118,7 +118,7 @@ pub fn query(app: &App, call: Call<Query>) -> Result<QueryAnswer> {
                 level: skill.level(),
                 linked: skill.linked,
                 selected: offer.selection.injects(skill),
-                off: !offer.allows(skill) && !offer.is_on_request(skill),
+                off: offer.is_skill_off(skill),
                 missing: readiness.missing(skill).iter().map(|m| format!("{}; {}", m.cause, m.fix)).collect(),
             }),
             Findable::Tool(tool, served) => {
@@ -129,7 +129,7 @@ pub fn query(app: &App, call: Call<Query>) -> Result<QueryAnswer> {
                     server: served.name().into(),
                     description,
                     selected,
-                    off: offer.selection.users_tool_choice(served, &tool.id) == Some(false),
+                    off: offer.is_tool_off(tool),
                 });
             }
             Findable::Cli(cli) => answer.clis.push(CliHit { rank, command: cli.command.clone(), description }),
@@ -151,10 +151,11 @@ pub fn text(_: &App, mut answer: Map<String, Value>) -> Result<QueryText> {
         let (is_skill, is_off) = (hit.contains_key("slug"), hit.contains_key("off"));
         hit.retain(|key, value| match key.as_str() {
             "group" | "level" | "linked" | "server" => false,
-            "name" => !is_skill,
+            // A slug stands for a skill's name, unless it cannot hold its letters.
+            "name" => !is_skill || value.as_str().is_some_and(|name| !name.is_ascii()),
             "rank" => is_mixed,
             // Skills are usually selected, and tools are not.
-            "selected" => *value != is_skill && !is_off,
+            "selected" => !is_off && *value == Value::Bool(!is_skill),
             _ => true,
         });
     }

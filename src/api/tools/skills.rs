@@ -1,6 +1,6 @@
 //! `skill` and `skill_select`, and the gate before both.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
@@ -76,22 +76,24 @@ pub struct Loaded {
 
 impl Loaded {
     /// `arguments` are what the user typed after `/name`.
-    pub fn read(app: &App, project: Option<&Path>, skill: &Skill, arguments: Option<&str>) -> Result<Self> {
+    pub fn read(app: &App, offer: &Offer, skill: &Skill, arguments: Option<&str>) -> Result<Self> {
         if skill.group == Group::Provided {
             return Ok(Self { name: skill.manifest().name.clone(), content: None, folder: None });
         }
         let (written, folder) = (manifest::read_body(&skill.found.file())?, skill.found.folder());
-        let content = needs(app, project, skill) + &body::fill(&written, folder, arguments);
+        let content = needs(app, offer, skill) + &body::fill(&written, folder, arguments);
         Ok(Self { name: skill.slug.to_string(), content: Some(content), folder: Some(folder.to_owned()) })
     }
 }
 
 /// What to know before following a skill: what it lacks, and which servers it uses.
-fn needs(app: &App, project: Option<&Path>, skill: &Skill) -> String {
-    let readiness = app.readiness(project);
+fn needs(app: &App, offer: &Offer, skill: &Skill) -> String {
+    let readiness = app.readiness(offer.project.as_deref());
     let lacks =
         readiness.missing(skill).into_iter().map(|m| format!("Not ready: {}. The user can {}.\n", m.cause, m.fix));
-    let servers = readiness.servers_for(skill);
+    let is_off = |name: &&str| offer.toolbox.server(name).is_some_and(|served| offer.is_off(served));
+    let (off, servers): (Vec<&str>, Vec<&str>) = readiness.servers_for(skill).into_iter().partition(is_off);
+    let lacks = lacks.chain(off.iter().map(|name| format!("Not ready: {}\n", users_to_change(name, false).message)));
     let select = || format!("It uses MCP servers. If their tools are not loaded: {}.\n", select_call(&servers));
     let lines: String = lacks.chain((!servers.is_empty()).then(select)).collect();
     if lines.is_empty() { lines } else { text::escape(&lines) + "\n" }
@@ -111,12 +113,12 @@ pub fn load(app: &App, call: Call<Load>) -> Result<Loaded> {
         let advice = if offer.is_on_request(&skill) {
             format!("Enable it with skill_select({{\"slug\": \"{slug}\"}}), then load it.")
         } else {
-            "The user turned it off here, and only they can change that. Go on without it, or ask them.".to_owned()
+            format!("That is because {}", users_to_change(slug, false).message)
         };
         let message = format!("skill \"{slug}\" is not enabled in this conversation. {advice}");
         return Err(Error::conflict("not-enabled", message));
     }
-    Loaded::read(app, offer.project.as_deref(), &skill, None).inspect(|_| app.count_load(&skill))
+    Loaded::read(app, &offer, &skill, None).inspect(|_| app.count_load(&skill))
 }
 
 #[derive(Deserialize, JsonSchema)]
