@@ -65,7 +65,7 @@ function qualityTable({ ours, miniSearch }, baselines) {
   }
   const header = ['Subset', 'Queries', 'BM25', 'MiniLM', 'Tuned BM25', 'MiniSearch', 'Ours', 'Among our suggestions']
   const caption = 'Percent with a right skill first / in the first five. The first three are from the corpus.'
-  const published = Object.keys(baselines).map((subset) => ours[subset])
+  const published = Object.keys(baselines).flatMap((subset) => (ours[subset] ? [ours[subset]] : []))
   const mean = (count) => (published.reduce((sum, rows) => sum + within(rows, count), 0) / published.length).toFixed(1)
   const means = `Our mean of the corpus's subsets: ${mean(1)} / ${mean(5)}.`
   return `${caption} ${means}\n\n${table(header, Object.entries(ours).map(row))}`

@@ -1,7 +1,7 @@
 // Panels of horizontal bars, as an SVG. Each panel has the same groups, and each group a bar for each side.
 import { format } from './measure.mjs'
 
-const [LABELS, PANEL, BAR, ROW, GAP, TOP] = [150, 230, 170, 17, 14, 34]
+const [LABELS, PANEL, BAR, ROW, GAP, TOP] = [170, 230, 170, 17, 14, 34]
 const COLOURS = ['#b4532a', '#8a8f98', '#2563c9']
 
 const text = (x, y, words, more = '') => `<text x="${x}" y="${y}"${more}>${words}</text>`
