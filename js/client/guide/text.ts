@@ -3,8 +3,8 @@ import { texts } from '../core/text.ts'
 export const t = texts({
   how: ['How it works', '工作原理'],
   intro: [
-    'Install as much as you like. The model pays only for what it uses, and finds the rest.',
-    '想装多少就装多少。模型只为用到的内容付出 token，其余的在需要时再查找。',
+    'Install as much as you like. The model sees the right one, and pays for little else.',
+    '想装多少就装多少。模型能看到合适的那一个，几乎不为其余的付出 token。',
   ],
   installed: ['Installed', '已安装'],
   installedHint: ['Any number of skills, MCP servers and CLIs', '任意数量的技能、MCP 服务器和 CLI'],
