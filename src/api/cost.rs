@@ -8,6 +8,7 @@ use super::operation::{Access, Operation};
 use super::skills::Viewer;
 use super::tools;
 use crate::app::App;
+use crate::catalog::listing::Opening;
 use crate::catalog::message::Line;
 use crate::catalog::plan::Fit;
 use crate::catalog::{ANNOUNCEMENT, Kind, listing, tokens};
@@ -43,8 +44,7 @@ pub fn cost(app: &App, viewer: Viewer) -> Result<Cost> {
     let equipment = offer.equipment();
     let opening = app.opening(&offer.contents(&equipment));
     let fit = opening.as_ref().map_or(Fit::Full, |opening| opening.fit);
-    let (text, lines) =
-        opening.map(|opening| opening.message()).map(|m| (m.text, m.source.entries)).unwrap_or_default();
+    let (text, lines) = opening.map(Opening::message).map(|sent| (sent.text, sent.source.entries)).unwrap_or_default();
     let [clis, server_lines] = [Kind::Cli, Kind::Server].map(|kind| tokens::estimate(&listing::section(kind, &lines)));
     let skills = tokens::estimate(&text).saturating_sub(clis + server_lines);
     let announcement = if offer.settings.announce_to_agent { tokens::estimate(ANNOUNCEMENT) } else { 0 };

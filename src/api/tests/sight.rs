@@ -190,6 +190,9 @@ fn too_many_tools_at_once_are_refused_with_a_narrower_choice() {
     }
     let loaded = tool(&home, "mcp_select", json!({ "names": ["chart_1", "mcp__sea__tide.table"] }));
     assert_eq!(loaded["tools"], json!(["mcp__sea__chart_1", "mcp__sea__tide_table"]));
+    let advice = |name| home.call("mcp.missed", json!({ "sessionId": "s1", "name": name }))["text"].clone();
+    let advices = ["tide.table", "mcp__sea__tide_table", "other"].map(advice);
+    assert_eq!(advices, [json!("Call it as mcp__sea__tide_table."), Value::Null, Value::Null]);
 }
 
 #[test]

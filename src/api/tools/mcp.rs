@@ -64,18 +64,19 @@ pub struct Missed {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Advice {
-    /// Absent when it is no tool of ours.
+    /// Absent when we have none to give.
     pub text: Option<String>,
 }
 
 pub fn missed(app: &App, request: Missed) -> Result<Advice> {
     let offer = app.offer(&request.session_id, None);
     let advice = |(served, name)| match offer.selection.users_tool_choice(served, name) {
-        Some(false) => users_to_change(name, false).message,
-        _ if name != request.name && offer.equipment().has(name) => format!("Call it as {name}."),
-        _ => format!("It is not loaded. Load it with {}, then call it.", select_call(&[name])),
+        Some(false) => Some(users_to_change(name, false).message),
+        // Under its right name, a loaded tool is unknown only to a sub-agent that may not have it.
+        _ if offer.equipment().has(name) => (name != request.name).then(|| format!("Call it as {name}.")),
+        _ => Some(format!("It is not loaded. Load it with {}, then call it.", select_call(&[name]))),
     };
-    Ok(Advice { text: offer.resolve_mcp(&request.name).ok().map(advice) })
+    Ok(Advice { text: offer.resolve_mcp(&request.name).ok().and_then(advice) })
 }
 
 #[derive(Deserialize, JsonSchema)]
