@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { writeFile, writeSkill } from '../support/index.mjs'
 
 const SETTINGS = {
-  catalogBudget: { start: 2000, next: (value) => value + 1 },
+  catalogBudget: { start: 4000, next: (value) => value + 1 },
   suggest: { start: true, next: (value) => !value },
   announceToAgent: { start: true, next: (value) => !value },
 }
