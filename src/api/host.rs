@@ -147,8 +147,8 @@ struct Invoked {
 fn invoke(app: &App, request: Invoke) -> Result<Invoked> {
     let offer = app.offer(DEFAULT_ID, request.cwd.as_deref());
     let skill = offer.snapshot.get(&request.name).filter(|skill| skill.linked);
-    skill.inspect(|skill| app.count_load(skill));
-    Ok(Invoked { skill: skill.map(|skill| Loaded::read(app, &offer, skill, None)).transpose()? })
+    let load = |skill| Loaded::read(app, &offer, skill, None).inspect(|_| app.count_load(skill));
+    Ok(Invoked { skill: skill.map(load).transpose()? })
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -85,6 +85,8 @@ impl App {
                 self.opening(&contents).map(Opening::message)
             });
             messages.extend(notes::since(told, offer.notes(&equipment, news.by_code), |tool| equipment.has(tool)));
+            // A message counts only once it is in the conversation: the step may yet be cancelled.
+            memory.settled = inputs.filter(|_| messages.is_empty());
         }
         let sight = Sight::new(&memory.told, messages.iter().flat_map(|message| &message.source.entries));
         // A step that fails has the shim give up the catalog, which one odd message is no reason for.
@@ -92,8 +94,6 @@ impl App {
             Ok(suggestions) => messages.extend(suggestions),
             Err(problem) => self.report(problem),
         }
-        // A message counts only once it is in the conversation: the step may yet be cancelled.
-        memory.settled = inputs.filter(|_| messages.is_empty());
         for Message { source, .. } in &mut messages {
             source.conversation = Some(id.to_owned());
             source.up_front = offer.kept_up_front.iter().cloned().collect();
