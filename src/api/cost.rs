@@ -51,10 +51,7 @@ pub fn cost(app: &App, viewer: Viewer) -> Result<Cost> {
     let mut definitions = tools::definitions();
     definitions.extend((!offer.toolbox.servers.is_empty()).then(tools::mcp_select));
     let tools = announcement + definitions.iter().map(tokens::of_json).sum::<usize>();
-    let instructions =
-        offer.toolbox.servers_of(&equipment.tools).into_iter().map(|served| tokens::estimate(served.instructions()));
-    let schemas = equipment.tools.iter().map(|tool| tool.tokens);
-    let mcp = schemas.chain(instructions).sum::<usize>() + server_lines;
+    let mcp = offer.toolbox.tokens_with_instructions(&equipment.tools) + server_lines;
     let servers = |pinned_only: bool| {
         let counted = offer.toolbox.servers.iter().filter(|served| !pinned_only || served.is_pinned());
         counted.map(|served| offer.server_tokens(served)).sum::<usize>()

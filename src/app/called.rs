@@ -9,20 +9,20 @@ use crate::skills::snapshot::Snapshot;
 impl App {
     /// By its slug, by its name in any case, or as `pack:name` with any pack.
     pub fn skill_called<'a>(&self, snapshot: &'a Snapshot, name: &str) -> Option<&'a Skill> {
-        let without_pack = || in_any_case(snapshot, name.rsplit_once(':')?.1);
-        in_any_case(snapshot, name).or_else(|| self.skill_in_pack(snapshot, name)).or_else(without_pack)
+        let without_pack = || snapshot.find_in_any_case(name.rsplit_once(':')?.1);
+        snapshot.find_in_any_case(name).or_else(|| self.skill_in_pack(snapshot, name)).or_else(without_pack)
     }
 
     /// The same for a word that may as well be a path, such as `/Users` or `/jobs:deploy`.
     pub fn skill_surely_called<'a>(&self, snapshot: &'a Snapshot, name: &str) -> Option<&'a Skill> {
-        let named = if name.contains('-') { in_any_case(snapshot, name) } else { snapshot.find(name) };
+        let named = if name.contains('-') { snapshot.find_in_any_case(name) } else { snapshot.find(name) };
         named.or_else(|| self.skill_in_pack(snapshot, name))
     }
 
     /// For `pack:name`, the skill of that name that was installed from the pack, or lies in a folder that is called so.
     fn skill_in_pack<'a>(&self, snapshot: &'a Snapshot, name: &str) -> Option<&'a Skill> {
         let (pack, name) = name.rsplit_once(':')?;
-        let (pack, holder) = (slug::from_name(pack), in_any_case(snapshot, name)?);
+        let (pack, holder) = (slug::from_name(pack), snapshot.find_in_any_case(name)?);
         let pack_of = installed::packs(&self.layout.store);
         let is_in_pack = |skill: &&Skill| {
             let folders = skill.found.real.iter().filter_map(|folder| folder.to_str());
@@ -30,8 +30,4 @@ impl App {
         };
         snapshot.skills.iter().filter(|skill| skill.manifest().name == holder.manifest().name).find(is_in_pack)
     }
-}
-
-fn in_any_case<'a>(snapshot: &'a Snapshot, name: &str) -> Option<&'a Skill> {
-    snapshot.find(name).or_else(|| snapshot.get(&slug::from_name(name)))
 }

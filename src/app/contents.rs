@@ -28,7 +28,7 @@ impl Offer {
             description: &cli.purpose,
             ..Entry::default()
         });
-        let servers = self.toolbox.servers.iter().filter(move |served| listed(served) && !self.is_off(served));
+        let servers = self.toolbox.servers.iter().filter(move |served| listed(served) && !self.is_server_off(served));
         self.allowed().map(|skill| self.entry(skill)).chain(clis).chain(servers.map(|served| self.server_entry(served)))
     }
 

@@ -71,8 +71,7 @@ impl Offer {
     pub fn late_tokens(&self, equipment: &Equipment, counts: impl Fn(&Tool) -> bool) -> usize {
         let is_counted = |tool: &&Tool| equipment.is_late(self.toolbox.server_of(tool)) && counts(tool);
         let late: Vec<&Tool> = equipment.tools.iter().copied().filter(is_counted).collect();
-        let instructions = self.toolbox.servers_of(&late).into_iter().map(|s| tokens::estimate(s.instructions()));
-        late.iter().map(|tool| tool.tokens).chain(instructions).sum()
+        self.toolbox.tokens_with_instructions(&late)
     }
 
     /// Resources bring three more tools and change the system prompt, which a mere match is not worth.

@@ -45,7 +45,7 @@ impl Offer {
     }
 
     /// Whether the user has turned it off here, as a whole or tool by tool.
-    pub fn is_off(&self, served: &Served) -> bool {
+    pub fn is_server_off(&self, served: &Served) -> bool {
         match self.toolbox.tools_of(served) {
             [] => self.selection.users_tool_choice(served, served.name()) == Some(false),
             tools => tools.iter().all(|tool| self.is_tool_off(tool)),
@@ -58,7 +58,7 @@ impl Offer {
         for name in names {
             let (served, name) = self.resolve_mcp(name)?;
             let is_against_user = |name: &str| self.selection.users_tool_choice(served, name) == Some(!selected);
-            if is_against_user(name) || (selected && self.is_off(served)) {
+            if is_against_user(name) || (selected && self.is_server_off(served)) {
                 return Err(users_to_change(name, !selected));
             }
             for tool in self.toolbox.tools_of(served).iter().filter(|tool| name == served.name() || name == tool.id) {

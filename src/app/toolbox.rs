@@ -135,6 +135,12 @@ impl Toolbox {
         positions.into_iter().map(|position| &self.servers[position]).collect()
     }
 
+    /// What these tools cost, with their servers' instructions.
+    pub fn tokens_with_instructions(&self, tools: &[&Tool]) -> usize {
+        let instructions = self.servers_of(tools).into_iter().map(|served| tokens::estimate(served.instructions()));
+        tools.iter().map(|tool| tool.tokens).chain(instructions).sum()
+    }
+
     pub fn tools_of(&self, served: &Served) -> &[Tool] {
         &self.tools[served.tools.clone()]
     }

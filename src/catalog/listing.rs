@@ -13,7 +13,6 @@ const SEARCH_LEAD: &str = "Not all are described here. Whenever a task has a sub
 const MAP_ITEMS: usize = 120;
 
 /// What many skills have in common, each with how many they are, the largest first.
-#[derive(Default)]
 pub struct Map {
     pub packs: Vec<(String, usize)>,
     pub subjects: Vec<(String, usize)>,

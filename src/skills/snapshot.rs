@@ -214,6 +214,11 @@ impl Snapshot {
             .or_else(|| self.skills.iter().find(|skill| skill.manifest().name == id))
     }
 
+    /// The same, or else by a name in another case or punctuation.
+    pub fn find_in_any_case(&self, name: &str) -> Option<&Skill> {
+        self.find(name).or_else(|| self.get(&slug::from_name(name)))
+    }
+
     /// A copy is on or off with the skill that is offered in its place.
     pub fn in_place_of<'a>(&'a self, skill: &'a Skill) -> &'a Skill {
         skill.shadowed_by.as_ref().filter(|_| skill.duplicate).and_then(|slug| self.get(slug)).unwrap_or(skill)

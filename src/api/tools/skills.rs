@@ -91,7 +91,7 @@ fn needs(app: &App, offer: &Offer, skill: &Skill) -> String {
     let readiness = app.readiness(offer.project.as_deref());
     let lacks =
         readiness.missing(skill).into_iter().map(|m| format!("Not ready: {}. The user can {}.\n", m.cause, m.fix));
-    let is_off = |name: &&str| offer.toolbox.server(name).is_some_and(|served| offer.is_off(served));
+    let is_off = |name: &&str| offer.toolbox.server(name).is_some_and(|served| offer.is_server_off(served));
     let (off, servers): (Vec<&str>, Vec<&str>) = readiness.servers_for(skill).into_iter().partition(is_off);
     let lacks = lacks.chain(off.iter().map(|name| format!("Not ready: {}\n", users_to_change(name, false).message)));
     let select = || format!("It uses MCP servers. If their tools are not loaded: {}.\n", select_call(&servers));

@@ -39,11 +39,10 @@ pub struct Diagnosis {
 }
 
 pub fn examine(app: &App, offer: &Offer, session: &str, name: &str) -> Diagnosis {
-    let wanted = slug::from_name(name);
     let is_its_folder = |skill: &&Skill| skill.found.entry.file_name().is_some_and(|folder| folder == name);
     let snapshot = &offer.snapshot;
-    let skill = snapshot.find(name).or(snapshot.get(&wanted)).or_else(|| snapshot.skills.iter().find(is_its_folder));
-    let slug = skill.map_or(wanted, |skill| skill.slug.to_string());
+    let skill = snapshot.find_in_any_case(name).or_else(|| snapshot.skills.iter().find(is_its_folder));
+    let slug = skill.map_or_else(|| slug::from_name(name), |skill| skill.slug.to_string());
 
     let mut findings = library::faults(app, offer);
     findings.retain(|finding| {
